@@ -1,0 +1,34 @@
+//! Development tasks, run as `cargo xtask`.
+
+mod tools;
+
+use std::path::Path;
+
+use anyhow::Result;
+use clap::Parser;
+use xshell::{Shell, cmd};
+
+#[derive(Parser)]
+#[command(name = "cargo xtask")]
+enum Task {
+    /// Install the pinned programs that tests need, under target/tools
+    Tools,
+    /// Install those programs and run every test
+    Test {
+        /// Passed on to `cargo test`
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        args: Vec<String>,
+    },
+}
+
+fn main() -> Result<()> {
+    let sh = Shell::new()?;
+    sh.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
+    let task = Task::parse();
+    let _path = sh.push_env("PATH", tools::install(&sh)?);
+    match task {
+        Task::Tools => {}
+        Task::Test { args } => cmd!(sh, "cargo test --workspace --locked {args...}").run()?,
+    }
+    Ok(())
+}

@@ -1,0 +1,85 @@
+//! Installs the pinned programs that tests and benchmarks run.
+
+use std::env::{self, consts};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use xshell::{Shell, cmd};
+
+const MICROMAMBA: &str =
+    "https://github.com/mamba-org/micromamba-releases/releases/download/2.9.0-0";
+
+const PROGRAMS: &[&str] = &[
+    "nvim=0.12.2",
+    "nodejs=22.22.3",
+    "ripgrep=15.2.0",
+    #[cfg(target_os = "linux")]
+    "bubblewrap=0.11.1",
+];
+
+pub fn dir() -> &'static Path {
+    Path::new(env!("TENON_TEST_TOOLS"))
+}
+
+/// Brings the tools up to date and returns a `PATH` that finds them first.
+pub fn install(sh: &Shell) -> Result<OsString> {
+    let prefix = dir().join("env");
+    unless_current(sh, "env", &PROGRAMS.join(" "), || {
+        let micromamba = micromamba(sh)?;
+        sh.remove_path(&prefix)?;
+        cmd!(sh, "{micromamba} create -y -q -p {prefix} -c conda-forge --override-channels")
+            .args(PROGRAMS)
+            .run()?;
+        Ok(())
+    })?;
+
+    let inherited = env::var_os("PATH").unwrap_or_default();
+    let path =
+        env::join_paths([prefix.join("bin")].into_iter().chain(env::split_paths(&inherited)))?;
+
+    unless_current(sh, "npm", &sh.read_file("tests/tools/package-lock.json")?, || {
+        sh.copy_file("tests/tools/package.json", dir())?;
+        sh.copy_file("tests/tools/package-lock.json", dir())?;
+        let _dir = sh.push_dir(dir());
+        let npm = prefix.join("bin/npm");
+        cmd!(sh, "{npm} ci --ignore-scripts --no-bin-links").env("PATH", &path).run()?;
+        Ok(())
+    })?;
+    Ok(path)
+}
+
+/// Runs `install` when the pins differ from those of its last success.
+fn unless_current(
+    sh: &Shell,
+    name: &str,
+    pins: &str,
+    install: impl FnOnce() -> Result<()>,
+) -> Result<()> {
+    let stamp = dir().join(format!("{name}.stamp"));
+    if sh.read_file(&stamp).ok().as_deref() != Some(pins) {
+        sh.create_dir(dir())?;
+        install()?;
+        sh.write_file(stamp, pins)?;
+    }
+    Ok(())
+}
+
+fn micromamba(sh: &Shell) -> Result<PathBuf> {
+    if let Ok(installed) = which::which("micromamba") {
+        return Ok(installed);
+    }
+    let platform = match (consts::OS, consts::ARCH) {
+        ("linux", "x86_64") => "linux-64",
+        ("linux", "aarch64") => "linux-aarch64",
+        ("macos", "x86_64") => "osx-64",
+        ("macos", "aarch64") => "osx-arm64",
+        (os, arch) => bail!("the test tools are not packaged for {os} on {arch}"),
+    };
+    let program = dir().join("micromamba");
+    cmd!(sh, "curl -fsSL -o {program} {MICROMAMBA}/micromamba-{platform}")
+        .run()
+        .context("could not download micromamba; put it on PATH and try again")?;
+    cmd!(sh, "chmod +x {program}").run()?;
+    Ok(program)
+}
