@@ -1,0 +1,151 @@
+//! A model server on loopback for tests and benchmarks. It speaks Chat Completions and Anthropic
+//! Messages, answers from a script, and refuses what the real APIs refuse.
+//!
+//! Dropping it fails the test if it refused a request or if some of the script was never asked for.
+
+mod anthropic;
+mod chat;
+mod http;
+mod request;
+mod step;
+
+use std::collections::VecDeque;
+use std::net::TcpListener;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::{Condvar, Mutex};
+
+pub use request::Request;
+pub use step::{Step, call, say};
+
+type Responder = Box<dyn FnOnce(&Request) -> Step + Send>;
+
+#[derive(Default)]
+struct State {
+    script: VecDeque<Responder>,
+    requests: Vec<Request>,
+    refusals: Vec<String>,
+}
+
+#[derive(Default)]
+struct Shared {
+    state: Mutex<State>,
+    arrived: Condvar,
+}
+
+pub struct Model {
+    port: u16,
+    shared: Arc<Shared>,
+}
+
+impl Model {
+    pub fn start() -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").expect("a free loopback port");
+        let port = listener.local_addr().expect("a bound address").port();
+        let shared = Arc::<Shared>::default();
+        let server = Arc::downgrade(&shared);
+        std::thread::spawn(move || {
+            for stream in listener.incoming().flatten() {
+                let Some(shared) = server.upgrade() else { return };
+                std::thread::spawn(move || http::serve(stream, |request| shared.answer(request)));
+            }
+        });
+        Self { port, shared }
+    }
+
+    /// The `baseUrl` of an endpoint in either format.
+    pub fn url(&self) -> String {
+        format!("http://127.0.0.1:{}/v1", self.port)
+    }
+
+    pub fn script(&self, steps: impl IntoIterator<Item = Step>) {
+        steps.into_iter().for_each(|step| self.respond(move |_| step));
+    }
+
+    /// Adds a step that is worked out when its request arrives.
+    pub fn respond(&self, step: impl FnOnce(&Request) -> Step + Send + 'static) {
+        self.shared.state.lock().script.push_back(Box::new(step));
+    }
+
+    /// Drops the rest of the script, for a test that ends a turn early.
+    pub fn clear(&self) {
+        self.shared.state.lock().script.clear();
+    }
+
+    pub fn requests(&self) -> Vec<Request> {
+        self.shared.state.lock().requests.clone()
+    }
+
+    /// Removes and returns the requests so far, to keep a long run small.
+    pub fn take_requests(&self) -> Vec<Request> {
+        std::mem::take(&mut self.shared.state.lock().requests)
+    }
+
+    /// The request with this index, once it has arrived.
+    pub fn request(&self, index: usize) -> Request {
+        let mut state = self.shared.state.lock();
+        let patience = Duration::from_secs(120);
+        self.shared.arrived.wait_while_for(&mut state, |it| it.requests.len() <= index, patience);
+        state.requests.get(index).cloned().unwrap_or_else(|| panic!("request {index} never came"))
+    }
+}
+
+impl Shared {
+    fn answer(&self, request: Request) -> http::Response {
+        let checked = match request.path.as_str() {
+            "/v1/chat/completions" => chat::check(&request),
+            "/v1/messages" => anthropic::check(&request),
+            path => Err(format!("there is no route {path}")),
+        };
+        let next = {
+            let mut state = self.state.lock();
+            state.requests.push(request.clone());
+            self.arrived.notify_all();
+            checked
+                .and_then(|()| state.script.pop_front().ok_or("the script has run out".to_owned()))
+                .inspect_err(|refusal| state.refusals.push(refusal.clone()))
+        };
+        let step = match next {
+            Ok(respond) => respond(&request),
+            Err(message) => {
+                let error =
+                    serde_json::json!({ "type": "invalid_request_error", "message": message });
+                Step::status(400, &serde_json::json!({ "error": error }).to_string())
+            }
+        };
+        step.response(&request)
+    }
+}
+
+impl Drop for Model {
+    fn drop(&mut self) {
+        let state = self.shared.state.lock();
+        if std::thread::panicking() {
+            state.refusals.iter().for_each(|it| eprintln!("the model refused a request: {it}"));
+            return;
+        }
+        assert!(state.refusals.is_empty(), "the model refused requests: {:#?}", state.refusals);
+        assert!(state.script.is_empty(), "{} scripted steps were not used", state.script.len());
+    }
+}
+
+fn ensure(holds: bool, rule: &str) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(rule.to_owned()) }
+}
+
+fn only_fields(object: &serde_json::Value, known: &[&str]) -> Result<(), String> {
+    let mut fields = object.as_object().ok_or("expected an object")?.keys();
+    fields
+        .find(|it| !known.contains(&it.as_str()))
+        .map_or(Ok(()), |it| Err(format!("unknown field {it}")))
+}
+
+fn is_name(value: &serde_json::Value) -> bool {
+    let allowed = |it: char| it.is_ascii_alphanumeric() || "_-".contains(it);
+    value.as_str().is_some_and(|it| (1..=64).contains(&it.len()) && it.chars().all(allowed))
+}
+
+fn items(value: &serde_json::Value) -> &[serde_json::Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}

@@ -1,0 +1,127 @@
+//! One answer in a script.
+
+use serde_json::{Value, json};
+
+use crate::http::Response;
+use crate::{Request, anthropic, chat};
+
+#[derive(Clone, Default)]
+pub struct Step {
+    pub(crate) thinking: String,
+    pub(crate) text: String,
+    pub(crate) calls: Vec<Call>,
+    pub(crate) ending: Ending,
+    failure: Option<(u16, String)>,
+    headers: Vec<(String, String)>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Call {
+    pub id: Option<String>,
+    pub name: String,
+    pub arguments: String,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Ending {
+    #[default]
+    Complete,
+    Length,
+    Hang,
+    Cut,
+    Overloaded,
+}
+
+pub fn say(text: &str) -> Step {
+    Step { text: text.into(), ..Step::default() }
+}
+
+pub fn call(name: &str, arguments: Value) -> Step {
+    Step::default().call(name, arguments)
+}
+
+impl Step {
+    /// An HTTP error instead of a stream.
+    pub fn status(status: u16, body: &str) -> Self {
+        Self { failure: Some((status, body.into())), ..Self::default() }
+    }
+
+    pub fn header(mut self, name: &str, value: &str) -> Self {
+        self.headers.push((name.into(), value.into()));
+        self
+    }
+
+    pub fn thinking(self, text: &str) -> Self {
+        Self { thinking: text.into(), ..self }
+    }
+
+    pub fn call(self, name: &str, arguments: Value) -> Self {
+        self.raw_call(name, &arguments.to_string())
+    }
+
+    pub fn raw_call(mut self, name: &str, arguments: &str) -> Self {
+        self.calls.push(Call { id: None, name: name.into(), arguments: arguments.into() });
+        self
+    }
+
+    /// Gives every call so far this id, in place of a unique one.
+    pub fn with_ids(mut self, id: &str) -> Self {
+        self.calls.iter_mut().for_each(|call| call.id = Some(id.into()));
+        self
+    }
+
+    /// Stops at the output limit.
+    pub fn then_length(self) -> Self {
+        Self { ending: Ending::Length, ..self }
+    }
+
+    /// Streams the content and then says nothing until the client leaves.
+    pub fn then_hang(self) -> Self {
+        Self { ending: Ending::Hang, ..self }
+    }
+
+    /// Streams the content and ends the response with no stop reason.
+    pub fn then_cut(self) -> Self {
+        Self { ending: Ending::Cut, ..self }
+    }
+
+    /// Streams the content and then an error event.
+    pub fn then_overloaded(self) -> Self {
+        Self { ending: Ending::Overloaded, ..self }
+    }
+
+    pub(crate) fn response(mut self, request: &Request) -> Response {
+        if let Some((status, body)) = self.failure {
+            return Response { status, headers: self.headers, chunks: vec![body], hang: false };
+        }
+        let turn = crate::items(&request.body["messages"]).len();
+        for (at, call) in self.calls.iter_mut().enumerate() {
+            call.id.get_or_insert_with(|| format!("call_{turn}_{at}"));
+        }
+        let (mut chunks, closing) = match request.path.as_str() {
+            "/v1/messages" => anthropic::stream(&self, request),
+            _ => chat::stream(&self),
+        };
+        match self.ending {
+            Ending::Complete | Ending::Length => chunks.extend(closing),
+            Ending::Overloaded => {
+                let error = json!({ "type": "overloaded_error", "message": "Overloaded" });
+                chunks.push(event(json!({ "type": "error", "error": error })));
+            }
+            Ending::Hang | Ending::Cut => {}
+        }
+        self.headers.push(("content-type".into(), "text/event-stream".into()));
+        Response { status: 200, headers: self.headers, chunks, hang: self.ending == Ending::Hang }
+    }
+}
+
+pub(crate) fn event(data: Value) -> String {
+    let name = data["type"].as_str().map(|it| format!("event: {it}\n")).unwrap_or_default();
+    format!("{name}data: {data}\n\n")
+}
+
+/// Splits `text` in two, so that every client has to put pieces together.
+pub(crate) fn pieces(text: &str) -> impl Iterator<Item = &str> {
+    let (head, tail) = text.split_at(text.floor_char_boundary(text.len() / 2));
+    [head, tail].into_iter().filter(|it| !it.is_empty())
+}
