@@ -1,0 +1,1 @@
+//! Decides which parts of a TypeScript project an edit can reach.

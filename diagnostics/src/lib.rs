@@ -1,0 +1,1 @@
+//! Supervises TypeScript compilers and says what each edit broke. It knows no agent.
