@@ -12,6 +12,10 @@ use parking_lot::Mutex;
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 
 pub use lock::SessionLock;
+pub use open::open_database;
+
+const LOCKS: &str = "locks";
+const MIGRATIONS: &[&str] = &[include_str!("schema.sql")];
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -61,7 +65,8 @@ const SESSIONS: &str =
 impl Store {
     /// Opens the store in `dir`, creating it or replacing a file that is no database.
     pub fn open(dir: &Path) -> Result<Self> {
-        let (db, set_aside) = open::open(dir)?;
+        open::private_folder(&dir.join(LOCKS))?;
+        let (db, set_aside) = open_database(dir, "sessions.db", MIGRATIONS)?;
         Ok(Self { dir: dir.to_owned(), db: Mutex::new(db), set_aside })
     }
 
@@ -165,7 +170,7 @@ impl Store {
     }
 
     fn lock_path(&self, session: &str) -> PathBuf {
-        self.dir.join(open::LOCKS).join(session)
+        self.dir.join(LOCKS).join(session)
     }
 }
 
@@ -182,7 +187,7 @@ fn session_row(row: &rusqlite::Row<'_>) -> rusqlite::Result<SessionRow> {
     })
 }
 
-fn now() -> i64 {
+pub fn now() -> i64 {
     SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |it| it.as_millis() as i64)
 }
 

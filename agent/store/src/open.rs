@@ -1,4 +1,4 @@
-//! Opens the database: creates it, migrates it, or sets an unreadable one aside.
+//! Opens a database: creates it, migrates it, or sets an unreadable one aside.
 
 use std::fs::{self, DirBuilder, File};
 use std::path::{Path, PathBuf};
@@ -9,33 +9,38 @@ use rusqlite::{Connection, ErrorCode};
 
 use crate::{Error, Result, at, now};
 
-pub const LOCKS: &str = "locks";
-const FILE: &str = "sessions.db";
-
-/// Each step brings the format one version on. A released step never changes.
-const MIGRATIONS: &[&str] = &[include_str!("schema.sql")];
-
-pub fn open(dir: &Path) -> Result<(Connection, Option<PathBuf>)> {
+/// Creates a folder that only its owner can enter.
+pub(crate) fn private_folder(dir: &Path) -> Result<()> {
     let mut folder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-    folder.recursive(true).create(dir.join(LOCKS)).map_err(at(dir))?;
+    folder.recursive(true).create(dir).map_err(at(dir))
+}
+
+/// Opens `file` in `dir`, and says where an unreadable one was moved to. Each of `migrations`
+/// brings the format one version on, and a released one never changes.
+pub fn open_database(
+    dir: &Path,
+    file: &str,
+    migrations: &[&str],
+) -> Result<(Connection, Option<PathBuf>)> {
+    private_folder(dir)?;
 
     // Switching to WAL and replacing the file are safe only for one process at a time.
     let gate = dir.join("open.lock");
     let _gate = File::create(&gate).and_then(|it| it.lock().map(|()| it)).map_err(at(&gate))?;
 
-    let path = dir.join(FILE);
-    match connect(&path) {
+    let path = dir.join(file);
+    match connect(&path, migrations) {
         Err(Error::Sqlite(error)) if is_garbage(&error) => {
             let aside = format!("unreadable-{}.db", now());
             for suffix in ["", "-wal", "-shm"] {
-                let part = dir.join(format!("{FILE}{suffix}"));
+                let part = dir.join(format!("{file}{suffix}"));
                 if part.exists() {
                     fs::rename(&part, dir.join(format!("{aside}{suffix}"))).map_err(at(&part))?;
                 }
             }
-            Ok((connect(&path)?, Some(dir.join(aside))))
+            Ok((connect(&path, migrations)?, Some(dir.join(aside))))
         }
         opened => Ok((opened?, None)),
     }
@@ -45,7 +50,7 @@ fn is_garbage(error: &rusqlite::Error) -> bool {
     matches!(error.sqlite_error_code(), Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt))
 }
 
-fn connect(path: &Path) -> Result<Connection> {
+fn connect(path: &Path, migrations: &[&str]) -> Result<Connection> {
     let mut db = Connection::open(path)?;
     db.busy_timeout(Duration::from_secs(10))?;
     // Keeping the log file spares every start and exit a flush to disk.
@@ -54,7 +59,7 @@ fn connect(path: &Path) -> Result<Connection> {
         "PRAGMA synchronous = NORMAL; PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON;",
     )?;
     let version: u32 = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
-    let pending = MIGRATIONS.get(version as usize..).ok_or_else(|| Error::TooNew(path.into()))?;
+    let pending = migrations.get(version as usize..).ok_or_else(|| Error::TooNew(path.into()))?;
     for (step, version) in pending.iter().zip(version + 1..) {
         let tx = db.transaction()?;
         tx.execute_batch(step)?;
