@@ -2,112 +2,116 @@
 
 use std::collections::BTreeMap;
 
-use reqwest::RequestBuilder;
 use serde_json::{Value, json};
 
-use super::{Decoder, cut_off, effort, text};
-use crate::{
-    Block, Error, Message, Model, Progress, Reply, Request, Stop, Thinking, ToolCall, Usage,
-};
+use super::{Call, Decoder, Prompt, Turn, cut_off, fit_id, object, text};
+use crate::{Block, Error, Model, Progress, Reply, Stop, Thinking, ToolCall, Usage};
 
-const MAX_TOKENS: u32 = 32_000;
+/// The limit on a reply when the model's own is not known, and the most that is asked for.
+const USUAL_TOKENS: u32 = 32_000;
+const MOST_TOKENS: u32 = 64_000;
 /// The API accepts no smaller thinking budget.
 const MIN_BUDGET: u32 = 1024;
 /// Marks in the ids of Claude models that take a thinking budget. Later ones think adaptively.
-const BUDGET_MODELS: &[&str] = &["claude-3", "-4-0", "-4-1", "-4-2025", "-4-5"];
+const BUDGET_MODELS: &[&str] = &["claude-3", "-4-0", "-4-1", "-4-2025", "-4-5", "-4.5"];
 
-pub fn post(http: &reqwest::Client, model: &Model, request: &Request<'_>) -> RequestBuilder {
+pub(super) fn call(model: &Model, prompt: &Prompt<'_>) -> Call {
     let cached = json!({ "type": "ephemeral" });
-    let max_tokens = model.max_output_tokens.unwrap_or(MAX_TOKENS);
-    let mut body = json!({
-        "model": model.id,
-        "max_tokens": max_tokens,
-        "stream": true,
-        "system": [{ "type": "text", "text": request.system, "cache_control": cached }],
-    });
-    if !request.tools.is_empty() {
-        let tools = request.tools.iter().map(
+    let most = model.facts.max_output_tokens.map_or(USUAL_TOKENS, |it| it.min(MOST_TOKENS));
+    let max_tokens = model.output_limit.unwrap_or(most);
+    let vertex = model.vertex_url("anthropic", "streamRawPredict");
+    let mut body = match vertex {
+        Some(_) => json!({ "anthropic_version": "vertex-2023-10-16" }),
+        None => json!({ "model": model.id }),
+    };
+    body["max_tokens"] = max_tokens.into();
+    body["stream"] = true.into();
+    body["system"] = json!([{ "type": "text", "text": prompt.system, "cache_control": cached }]);
+    if !prompt.tools.is_empty() {
+        let tools = prompt.tools.iter().map(
             |it| json!({ "name": it.name, "description": it.description, "input_schema": it.parameters }),
         );
         body["tools"] = tools.collect();
     }
-    let mut turns = turns(&request.messages);
-    if let Some(last) = turns.last_mut().and_then(|(_, content)| content.last_mut()) {
-        last["cache_control"] = cached;
+    let mut messages = messages(&prompt.turns);
+    // The cache is searched only 20 blocks back from a mark, so the last request's end keeps its own.
+    for (_, content) in messages.iter_mut().rev().filter(|it| it.0 == "user").take(2) {
+        if let Some(last) = content.last_mut() {
+            last["cache_control"] = cached.clone();
+        }
     }
-    let turns = turns.into_iter().map(|(role, content)| {
-        Value::from_iter([("role", Value::from(role)), ("content", content.into())])
-    });
-    body["messages"] = turns.collect();
-    think(&mut body, &model.id, request.thinking, max_tokens);
+    let message = |(role, content): (&str, Vec<Value>)| {
+        object([("role", role.into()), ("content", content.into())])
+    };
+    body["messages"] = messages.into_iter().map(message).collect();
+    think(&mut body, &model.id, prompt.thinking, max_tokens);
 
-    // The vendor's own base address has no version in it; compatible servers often show one.
-    let versioned = model.base_url.path().trim_end_matches('/').ends_with("/v1");
-    let url = model.url(if versioned { &["messages"] } else { &["v1", "messages"] });
-    let post = http.post(url).header("anthropic-version", "2023-06-01").json(&body);
-    match &model.key {
-        Some(key) => post.header("x-api-key", key),
-        None => post,
-    }
+    let url = vertex.unwrap_or_else(|| model.versioned_url("v1", &["messages"]));
+    Call { url, headers: Vec::new(), body, decoder: Box::<Stream>::default() }
 }
 
 fn think(body: &mut Value, id: &str, thinking: Thinking, max_tokens: u32) {
     let adaptive = id.contains("claude") && !BUDGET_MODELS.iter().any(|mark| id.contains(mark));
-    if adaptive && thinking != Thinking::Off {
+    if thinking == Thinking::Off {
+        body["thinking"] = json!({ "type": "disabled" });
+    } else if adaptive {
         body["thinking"] = json!({ "type": "adaptive", "display": "summarized" });
-        if let Some(effort) = effort(thinking) {
+        if let Some(effort) = thinking.effort() {
             body["output_config"] = json!({ "effort": effort });
         }
-        return;
-    }
-    let budget = match thinking {
-        Thinking::Auto | Thinking::Off => return,
-        Thinking::Low => max_tokens / 8,
-        Thinking::Medium => max_tokens / 4,
-        Thinking::High => max_tokens / 2,
-    };
-    if max_tokens > MIN_BUDGET {
-        body["thinking"] = json!({ "type": "enabled", "budget_tokens": budget.max(MIN_BUDGET) });
+    } else if let Some(budget) = thinking.budget().filter(|_| max_tokens > MIN_BUDGET) {
+        let budget = budget.min(max_tokens / 2).max(MIN_BUDGET);
+        body["thinking"] = json!({ "type": "enabled", "budget_tokens": budget });
     }
 }
 
-/// Neighbours of one role share a turn, since all results of one reply must come in one message.
-fn turns(messages: &[Message<'_>]) -> Vec<(&'static str, Vec<Value>)> {
-    let mut turns: Vec<(&str, Vec<Value>)> = Vec::new();
-    for message in messages {
-        let (role, content) = match *message {
-            Message::User(text) => ("user", vec![json!({ "type": "text", "text": text })]),
-            Message::ToolResult { call_id, output, is_error } => {
-                let result = json!({
-                    "type": "tool_result",
-                    "tool_use_id": fit_id(call_id),
-                    "content": output,
-                    "is_error": is_error,
+/// Neighbours of one role share a message.
+fn messages(turns: &[Turn<'_>]) -> Vec<(&'static str, Vec<Value>)> {
+    let mut messages: Vec<(&str, Vec<Value>)> = Vec::new();
+    for turn in turns {
+        let (role, content): (_, Vec<_>) = match turn {
+            Turn::User { text, images } => {
+                let images = images.iter().map(|it| {
+                    let source =
+                        json!({ "type": "base64", "media_type": it.media_type, "data": it.data });
+                    object([("type", "image".into()), ("source", source)])
                 });
-                ("user", vec![result])
+                ("user", text_block(text).into_iter().chain(images).collect())
             }
-            Message::Assistant { blocks, replay } => {
-                ("assistant", blocks.iter().filter_map(|it| block(it, replay)).collect())
+            Turn::Results(results) => {
+                let results = results.iter().map(|it| {
+                    json!({
+                        "type": "tool_result",
+                        "tool_use_id": fit_id(it.call_id),
+                        "content": it.output,
+                        "is_error": it.is_error,
+                    })
+                });
+                ("user", results.collect())
+            }
+            Turn::Assistant { blocks, replay } => {
+                ("assistant", blocks.iter().filter_map(|it| block(it, *replay)).collect())
             }
         };
-        // The API refuses a message that is empty or holds nothing but thinking.
-        if content.iter().all(|it| text(&it["type"]).ends_with("thinking")) {
-            continue;
-        }
-        match turns.last_mut() {
+        match messages.last_mut() {
             Some((last, blocks)) if *last == role => blocks.extend(content),
-            _ => turns.push((role, content)),
+            _ => messages.push((role, content)),
         }
     }
-    turns
+    messages
+}
+
+fn text_block(text: &str) -> Option<Value> {
+    (!text.trim().is_empty()).then(|| json!({ "type": "text", "text": text }))
 }
 
 fn block(block: &Block, replay: bool) -> Option<Value> {
     match block {
-        Block::Text { text } if text.trim().is_empty() => None,
-        Block::Text { text } => Some(json!({ "type": "text", "text": text })),
+        Block::Text { text, .. } => text_block(text),
         Block::Thinking { text, provider } => {
-            let mut block = provider.clone().filter(|it| replay && it.is_object())?;
+            let signed =
+                |it: &Value| matches!(it["type"].as_str(), Some("thinking" | "redacted_thinking"));
+            let mut block = provider.clone().filter(|it| replay && signed(it))?;
             if block["type"] == "thinking" {
                 block["thinking"] = text.as_str().into();
             }
@@ -119,13 +123,8 @@ fn block(block: &Block, replay: bool) -> Option<Value> {
     }
 }
 
-/// Other providers' call ids may hold characters that this API refuses.
-fn fit_id(id: &str) -> String {
-    id.replace(|it: char| !it.is_ascii_alphanumeric() && it != '-', "_")
-}
-
 #[derive(Default)]
-pub struct Stream {
+struct Stream {
     blocks: BTreeMap<u64, Block>,
     stop: Option<Stop>,
     usage: Usage,
@@ -134,7 +133,7 @@ pub struct Stream {
 impl Stream {
     fn start(&mut self, index: u64, start: &Value) {
         let block = match text(&start["type"]) {
-            "text" => Block::Text { text: String::new() },
+            "text" => Block::Text { text: String::new(), provider: None },
             "thinking" => Block::Thinking { text: String::new(), provider: None },
             "redacted_thinking" => {
                 Block::Thinking { text: String::new(), provider: Some(start.clone()) }
@@ -142,7 +141,7 @@ impl Stream {
             "tool_use" => Block::ToolCall(ToolCall {
                 id: text(&start["id"]).to_owned(),
                 name: text(&start["name"]).to_owned(),
-                arguments: String::new(),
+                ..ToolCall::default()
             }),
             _ => return,
         };
@@ -152,7 +151,7 @@ impl Stream {
     /// Adds a delta, or the first content of a block: both name their fields alike.
     fn extend(&mut self, index: u64, piece: &Value, progress: &mut dyn FnMut(Progress<'_>)) {
         match self.blocks.get_mut(&index) {
-            Some(Block::Text { text: all }) if !text(&piece["text"]).is_empty() => {
+            Some(Block::Text { text: all, .. }) if !text(&piece["text"]).is_empty() => {
                 *all += text(&piece["text"]);
                 progress(Progress::Text(text(&piece["text"])));
             }

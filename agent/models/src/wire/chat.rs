@@ -1,81 +1,110 @@
-//! OpenAI Chat Completions, as OpenAI and the many compatible servers speak it.
+//! OpenAI Chat Completions, as the many compatible servers speak it.
 
-use reqwest::RequestBuilder;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use super::{Decoder, cut_off, effort, text};
-use crate::{Block, Error, Message, Model, Progress, Reply, Request, Stop, ToolCall, Usage};
+use super::{Call, Decoder, Prompt, Turn, cut_off, fit_id, items, object, text, usage};
+use crate::{Block, Error, Model, Progress, Reply, Stop, ToolCall, Usage, Vendor};
 
 /// Servers disagree on the name of this field, and some need it back under the name they used.
-const REASONING_FIELDS: [&str; 2] = ["reasoning_content", "reasoning"];
+const REASONING_FIELDS: [&str; 3] = ["reasoning_content", "reasoning", "reasoning_text"];
+/// Signed reasoning: OpenRouter's list of pieces, Copilot's token, and Google's field on a call.
+const DETAILS: &str = "reasoning_details";
+const OPAQUE: &str = "reasoning_opaque";
+const EXTRA: &str = "extra_content";
 
-pub fn post(http: &reqwest::Client, model: &Model, request: &Request<'_>) -> RequestBuilder {
-    let system = json!({ "role": "system", "content": request.system });
-    let messages = [system].into_iter().chain(request.messages.iter().filter_map(message));
+pub(super) fn call(model: &Model, prompt: &Prompt<'_>) -> Call {
+    let mut messages = vec![json!({ "role": "system", "content": prompt.system })];
+    for turn in &prompt.turns {
+        match turn {
+            Turn::User { text, images } if images.is_empty() => {
+                messages.push(json!({ "role": "user", "content": text }));
+            }
+            Turn::User { text, images } => {
+                let text = (!text.is_empty()).then(|| json!({ "type": "text", "text": text }));
+                let images = images.iter().map(|it| json!({ "type": "image_url", "image_url": { "url": it.data_url() } }));
+                let content = text.into_iter().chain(images).collect();
+                messages.push(object([("role", "user".into()), ("content", content)]));
+            }
+            Turn::Results(results) => messages.extend(results.iter().map(
+                |it| json!({ "role": "tool", "tool_call_id": wire_id(model, it.call_id), "content": it.output }),
+            )),
+            Turn::Assistant { blocks, replay } => messages.push(assistant(model, blocks, *replay)),
+        }
+    }
     let mut body = json!({
         "model": model.id,
         "stream": true,
         "stream_options": { "include_usage": true },
     });
-    body["messages"] = messages.collect();
-    if !request.tools.is_empty() {
-        let tools = request.tools.iter().map(|it| json!({ "type": "function", "function": it }));
+    body["messages"] = messages.into();
+    if !prompt.tools.is_empty() {
+        let tools = prompt.tools.iter().map(|it| json!({ "type": "function", "function": it }));
         body["tools"] = tools.collect();
     }
-    if let Some(effort) = effort(request.thinking) {
-        body["reasoning_effort"] = effort.into();
+    let routed =
+        model.is_from(Vendor::OpenRouter) || model.base_url.domain() == Some("openrouter.ai");
+    match prompt.thinking.effort() {
+        Some(effort) if routed => body["reasoning"] = json!({ "effort": effort }),
+        Some(effort) => body["reasoning_effort"] = effort.into(),
+        None => {}
     }
-    if let Some(limit) = model.max_output_tokens {
+    // Claude is the one family there that caches only when it is asked to.
+    if routed && model.id.contains("anthropic/") {
+        body["cache_control"] = json!({ "type": "ephemeral" });
+    }
+    if let Some(limit) = model.output_limit {
         body["max_completion_tokens"] = limit.into();
     }
-    let post = http.post(model.url(&["chat", "completions"])).json(&body);
-    match &model.key {
-        Some(key) => post.bearer_auth(key),
-        None => post,
-    }
+    let url = model.url(&["chat", "completions"]);
+    Call { url, headers: Vec::new(), body, decoder: Box::<Stream>::default() }
 }
 
-fn message(message: &Message<'_>) -> Option<Value> {
-    match *message {
-        Message::User(text) => Some(json!({ "role": "user", "content": text })),
-        Message::ToolResult { call_id, output, .. } => {
-            Some(json!({ "role": "tool", "tool_call_id": call_id, "content": output }))
-        }
-        Message::Assistant { blocks, replay } => assistant(blocks, replay),
-    }
+/// Ids go back as they came, since some models read them, unless a gateway passes them to Claude.
+fn wire_id(model: &Model, id: &str) -> String {
+    if model.id.contains("claude") { fit_id(id) } else { id.to_owned() }
 }
 
-fn assistant(blocks: &[Block], replay: bool) -> Option<Value> {
+fn assistant(model: &Model, blocks: &[Block], replay: bool) -> Value {
     let mut message = json!({ "role": "assistant" });
     let mut content = String::new();
     let mut calls = Vec::new();
     for block in blocks {
         match block {
-            Block::Text { text } => content += text,
-            Block::Thinking { text, provider: Some(Value::String(field)) } if replay => {
-                message[field] = text.as_str().into();
+            Block::Text { text, .. } => content += text,
+            Block::Thinking { text, provider: Some(provider) } if replay => {
+                if let Some(field) = provider["field"].as_str() {
+                    message[field] = text.as_str().into();
+                }
+                for signed in [DETAILS, OPAQUE].into_iter().filter(|it| !provider[it].is_null()) {
+                    message[signed] = provider[signed].clone();
+                }
             }
             Block::Thinking { .. } => {}
-            Block::ToolCall(call) => calls.push(json!({
-                "id": call.id,
-                "type": "function",
-                "function": { "name": call.name, "arguments": Value::from(call.input()).to_string() },
-            })),
+            Block::ToolCall(call) => {
+                let function = json!({ "name": call.name, "arguments": Value::from(call.input()).to_string() });
+                let mut item = json!({ "id": wire_id(model, &call.id), "type": "function", "function": function });
+                if let Some(extra) =
+                    call.provider.as_ref().and_then(|it| it.get(EXTRA)).filter(|_| replay)
+                {
+                    item[EXTRA] = extra.clone();
+                }
+                calls.push(item);
+            }
         }
-    }
-    if content.is_empty() && calls.is_empty() {
-        return None;
     }
     message["content"] = Some(content).filter(|it| !it.is_empty()).into();
     if !calls.is_empty() {
         message["tool_calls"] = calls.into();
     }
-    Some(message)
+    message
 }
 
 #[derive(Default)]
-pub struct Stream {
-    reasoning: Option<(&'static str, String)>,
+struct Stream {
+    reasoning: String,
+    /// What must go back with the reasoning.
+    provider: Map<String, Value>,
+    details: Vec<Value>,
     text: String,
     /// Each call with the index that the server gave it.
     calls: Vec<(Option<u64>, ToolCall)>,
@@ -84,6 +113,24 @@ pub struct Stream {
 }
 
 impl Stream {
+    /// A signature covers the whole text of a detail, so its pieces are joined again.
+    fn detail(&mut self, piece: &Map<String, Value>) {
+        let same = |it: &&mut Value| {
+            ["type", "index"].iter().all(|key| it.get(key) == piece.get(*key))
+                && !piece.contains_key("data")
+        };
+        let Some(last) = self.details.last_mut().filter(same) else {
+            return self.details.push(piece.clone().into());
+        };
+        for (key, value) in piece {
+            match (key.as_str(), &mut last[key]) {
+                ("text" | "summary", Value::String(all)) => *all += text(value),
+                (_, known) if !value.is_null() && value != "" => *known = value.clone(),
+                _ => {}
+            }
+        }
+    }
+
     /// Some servers leave the index out or always send 0, so an id decides where there is one.
     fn call_piece(&mut self, piece: &Value) {
         let (index, id) = (piece["index"].as_u64(), text(&piece["id"]));
@@ -102,6 +149,9 @@ impl Stream {
         if call.name.is_empty() {
             call.name = name.to_owned();
         }
+        if let Some(extra) = piece.get(EXTRA).filter(|it| !it.is_null()) {
+            call.provider = Some(json!({ EXTRA: extra }));
+        }
         match arguments {
             Value::Object(_) => call.arguments = arguments.to_string(),
             _ => call.arguments += text(arguments),
@@ -114,8 +164,13 @@ impl Decoder for Stream {
         let choice = &event["choices"][0];
         let delta = &choice["delta"];
         if let Some(field) = REASONING_FIELDS.into_iter().find(|it| !text(&delta[it]).is_empty()) {
-            self.reasoning.get_or_insert((field, String::new())).1 += text(&delta[field]);
+            self.provider.entry("field").or_insert(field.into());
+            self.reasoning += text(&delta[field]);
             progress(Progress::Thinking(text(&delta[field])));
+        }
+        items(&delta[DETAILS]).iter().filter_map(Value::as_object).for_each(|it| self.detail(it));
+        if !text(&delta[OPAQUE]).is_empty() {
+            self.provider.insert(OPAQUE.into(), delta[OPAQUE].clone());
         }
         for piece in [text(&delta["content"]), text(&delta["refusal"])] {
             if !piece.is_empty() {
@@ -123,7 +178,7 @@ impl Decoder for Stream {
                 progress(Progress::Text(piece));
             }
         }
-        for piece in delta["tool_calls"].as_array().into_iter().flatten() {
+        for piece in items(&delta["tool_calls"]) {
             self.call_piece(piece);
         }
         match text(&choice["finish_reason"]) {
@@ -132,24 +187,27 @@ impl Decoder for Stream {
             "content_filter" => self.stop = Some(Stop::Refused),
             _ => self.stop = Some(Stop::Complete),
         }
-        let usage = &event["usage"];
-        if let Some(prompt) = usage["prompt_tokens"].as_u64() {
-            let cache_read = usage["prompt_tokens_details"]["cached_tokens"].as_u64().unwrap_or(0);
-            self.usage = Usage {
-                input: prompt.saturating_sub(cache_read),
-                output: usage["completion_tokens"].as_u64().unwrap_or(0),
-                cache_read,
-                cache_write: 0,
-            };
+        let counts = &event["usage"];
+        if counts["prompt_tokens"].is_u64() {
+            self.usage = usage(
+                &counts["prompt_tokens"],
+                &counts["completion_tokens"],
+                &counts["prompt_tokens_details"],
+            );
+            self.usage.cost = counts["cost"].as_f64();
         }
     }
 
-    fn finish(self: Box<Self>, closed: bool) -> Result<Reply, Error> {
+    fn finish(mut self: Box<Self>, closed: bool) -> Result<Reply, Error> {
         let stop = self.stop.or(closed.then_some(Stop::Complete)).ok_or_else(cut_off)?;
-        let thinking = self
-            .reasoning
-            .map(|(field, text)| Block::Thinking { text, provider: Some(field.into()) });
-        let text = Some(self.text).filter(|it| !it.is_empty()).map(|text| Block::Text { text });
+        if !self.details.is_empty() {
+            self.provider.insert(DETAILS.into(), std::mem::take(&mut self.details).into());
+        }
+        let (text, provider) = (self.reasoning, self.provider);
+        let thinking = (!provider.is_empty())
+            .then(|| Block::Thinking { text, provider: Some(provider.into()) });
+        let text =
+            (!self.text.is_empty()).then_some(Block::Text { text: self.text, provider: None });
         let calls = self.calls.into_iter().map(|(_, call)| Block::ToolCall(call));
         let blocks = thinking.into_iter().chain(text).chain(calls).collect();
         Ok(Reply { blocks, stop, usage: self.usage })
