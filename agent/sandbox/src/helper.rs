@@ -1,0 +1,104 @@
+//! The process between Tenon and a command. It confines itself, starts the command, and ends all
+//! that the command started: when the command exits, and when its own stdin closes. Tenon holds the
+//! other end of that, so nothing outlives Tenon, however it dies.
+
+use std::ffi::OsString;
+use std::io::{self, Read};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Command, Stdio, exit};
+use std::time::Duration;
+use std::{env, fs, thread};
+
+use rustix::process::{self, Pid, Signal, WaitOptions};
+use serde::{Deserialize, Serialize};
+
+use crate::bounds::Bounds;
+
+const FLAG: &str = "--sandbox-helper";
+/// How long a command has between SIGTERM and SIGKILL.
+const GRACE: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Network {
+    Closed,
+    /// Tenon decides about each connection.
+    Gated,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Spec {
+    pub landlock: Option<Bounds>,
+    pub network: Option<Network>,
+    /// If not, the helper becomes the command, which keeps its stdin.
+    pub is_supervised: bool,
+}
+
+impl Spec {
+    pub fn command(&self, line: &[OsString]) -> tokio::process::Command {
+        // On Linux this name still works after an upgrade has replaced the file.
+        let own = match cfg!(target_os = "linux") {
+            true => "/proc/self/exe".into(),
+            false => env::current_exe().unwrap_or_default(),
+        };
+        let mut command = tokio::process::Command::new(own);
+        command.arg(FLAG).arg(serde_json::to_string(self).unwrap_or_default()).args(line);
+        command
+    }
+}
+
+/// Returns only if this process was not started as a helper.
+pub fn run_helper_if_asked() {
+    let mut args = env::args_os().skip(1);
+    if args.next().is_some_and(|it| it == FLAG) {
+        exit(run(args).unwrap_or_else(|error| {
+            eprintln!("tenon: the command could not start: {error}");
+            126
+        }));
+    }
+}
+
+fn run(mut args: impl Iterator<Item = OsString>) -> io::Result<i32> {
+    let spec: Spec = serde_json::from_slice(args.next().unwrap_or_default().as_encoded_bytes())?;
+    let mut command = Command::new(args.next().unwrap_or_default());
+    command.args(args);
+    #[cfg(target_os = "linux")]
+    crate::linux::confine(&spec)?;
+    if !spec.is_supervised {
+        return Err(command.exec());
+    }
+
+    // With no terminal, a password prompt fails at once.
+    process::setsid()?;
+    #[cfg(target_os = "linux")]
+    process::set_child_subreaper(Some(process::getpid()))?;
+    let mut child = command.stdin(Stdio::null()).process_group(0).spawn()?;
+    let group = Pid::from_child(&child);
+    thread::spawn(move || {
+        io::stdin().read_exact(&mut [0]).ok();
+        process::kill_process_group(group, Signal::TERM).ok();
+        thread::sleep(GRACE);
+        process::kill_process_group(group, Signal::KILL).ok();
+        process::kill_process(group, Signal::KILL).ok();
+    });
+    let status = child.wait()?;
+    process::kill_process_group(group, Signal::KILL).ok();
+    end_orphans();
+    Ok(status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1))
+}
+
+/// On Linux, a process that left the group becomes this one's child when its parent ends.
+fn end_orphans() {
+    let list = format!("/proc/self/task/{}/children", std::process::id());
+    loop {
+        let children = fs::read_to_string(&list).unwrap_or_default();
+        let children = children.split_whitespace().filter_map(|it| Pid::from_raw(it.parse().ok()?));
+        let killed: Vec<_> =
+            children.filter(|it| process::kill_process(*it, Signal::KILL).is_ok()).collect();
+        if killed.is_empty() {
+            return;
+        }
+        for child in killed {
+            process::waitpid(Some(child), WaitOptions::empty()).ok();
+        }
+    }
+}
