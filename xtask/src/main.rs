@@ -13,6 +13,8 @@ use xshell::{Shell, cmd};
 enum Task {
     /// Install the pinned programs that tests need, under target/tools
     Tools,
+    /// Write the files in schema/ from the Rust types
+    Generate,
     /// Install those programs and run every test
     Test {
         /// Passed on to `cargo test`
@@ -28,6 +30,9 @@ fn main() -> Result<()> {
     let _path = sh.push_env("PATH", tools::install(&sh)?);
     match task {
         Task::Tools => {}
+        Task::Generate => {
+            cmd!(sh, "cargo test --workspace --bins generated_").env("TENON_GENERATE", "1").run()?
+        }
         Task::Test { args } => cmd!(sh, "cargo test --workspace --locked {args...}").run()?,
     }
     Ok(())

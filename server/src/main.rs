@@ -1,0 +1,64 @@
+//! The `tenon` program: the command line, and the edges that join the agent to the compiler.
+
+mod cli;
+mod lsp;
+mod typescript;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use tenon_agent::Home;
+use tracing::level_filters::LevelFilter;
+
+/// A TypeScript language server and a coding agent in one process
+#[derive(Parser)]
+#[command(name = "tenon", version)]
+enum Command {
+    /// Give the agent one prompt or slash command, and follow it to its end
+    Run(cli::run::Args),
+    /// List a project's TypeScript errors; needs no model
+    Check(cli::check::Args),
+    /// List, search or export sessions
+    Sessions(cli::sessions::Args),
+    /// Say what works on this machine, and how to mend the rest
+    Doctor(cli::doctor::Args),
+    /// Serve the Language Server Protocol and the chat on stdin and stdout
+    Lsp {
+        /// Accepted because editors pass it; there is no other transport
+        #[arg(long)]
+        stdio: bool,
+    },
+}
+
+fn main() -> ExitCode {
+    tenon_sandbox::run_helper_if_asked();
+    let command = Command::parse();
+    let level = std::env::var("TENON_LOG").ok().and_then(|it| it.parse().ok());
+    let log = tracing_subscriber::fmt().with_writer(std::io::stderr);
+    log.with_max_level(level.unwrap_or(LevelFilter::ERROR)).init();
+
+    run(command).unwrap_or_else(|error| {
+        eprintln!("{}", cli::terminal::plain(&format!("{error:#}")));
+        let usage = error.downcast_ref().is_some_and(tenon_agent::Error::is_usage);
+        ExitCode::from(if usage { cli::USAGE } else { cli::FAILED })
+    })
+}
+
+fn run(command: Command) -> anyhow::Result<ExitCode> {
+    let home = Home::locate()?;
+    // The heavy work is the compiler's, in its own process.
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(4).enable_all().build()?;
+    let code = runtime.block_on(async {
+        match command {
+            Command::Run(args) => cli::run::main(args, home).await,
+            Command::Check(args) => cli::check::main(args, home).await,
+            Command::Sessions(args) => cli::sessions::main(args, home),
+            Command::Doctor(args) => cli::doctor::main(args, home).await,
+            Command::Lsp { .. } => lsp::main(home).await,
+        }
+    });
+    // A thread that is blocked reading stdin would never let the runtime finish.
+    runtime.shutdown_timeout(std::time::Duration::from_millis(50));
+    code
+}
