@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use url::Url;
 
-use crate::{Error, Position, Result};
+use crate::{Error, Position, Range, Result};
 
 /// A file's text without its byte order mark.
 pub(crate) fn read(path: &Path) -> Option<Arc<str>> {
@@ -93,6 +93,10 @@ impl Lines {
         let line = self.starts.partition_point(|start| start.0 <= byte) - 1;
         let character = self.text[self.starts[line].0..byte].encode_utf16().count();
         Position { line: line as u32, character: character as u32 }
+    }
+
+    pub fn range(&self, bytes: std::ops::Range<usize>) -> Range {
+        Range { start: self.position_of_byte(bytes.start), end: self.position_of_byte(bytes.end) }
     }
 
     /// A position past the end of its line means that end.

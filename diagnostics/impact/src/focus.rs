@@ -62,7 +62,7 @@ impl Fault {
     pub(crate) fn is_about_whole_file(&self) -> bool {
         match self.code {
             // Syntax errors silence the grammar checks.
-            ..1192 | 1193..2000 | 17000..18000 => !matches!(self.code, 1360 | 1484 | 1205),
+            ..2000 | 17000..18000 => !matches!(self.code, 1192 | 1205 | 1360 | 1484),
             // Reported once, at the first use of a missing helper, runtime or global type.
             2318 | 2343 | 2354 | 2792 | 2807 | 2875 | 7016 => true,
             // A cycle is reported from where the compiler enters it.
@@ -194,6 +194,7 @@ impl<'a> Selection<'a> {
             text: String::new(),
             found: Vec::new(),
             known: Vec::new(),
+            pieces: Vec::new(),
             watched: self.watched,
         };
         let mut moved = FxHashMap::default();
@@ -210,15 +211,15 @@ impl<'a> Selection<'a> {
                 moved.insert(twin, unit.span.start);
             }
             if is_dirty || self.witnesses.contains(&index) || unit.imports || index == 0 {
-                focus.text += &source[unit.span.clone()];
+                focus.copy(source, unit.span.clone());
             } else if is_needed(index) {
                 let mut at = unit.span.start;
                 for hole in &unit.holes {
-                    focus.text += &source[at..hole.span.start];
+                    focus.copy(source, at..hole.span.start);
                     focus.text += hole.filler;
                     at = hole.span.end;
                 }
-                focus.text += &source[at..unit.span.end];
+                focus.copy(source, at..unit.span.end);
             } else if !focus.text.ends_with(';') {
                 // The statements on either side must not run together.
                 focus.text += "\n;";
@@ -246,9 +247,21 @@ pub(crate) struct Focus {
     /// Every unit, in the text before the change.
     known: Vec<Stretch>,
     watched: FxHashSet<Name>,
+    /// Where each piece that was copied starts, in the stand-in and in the file.
+    pieces: Vec<(usize, usize)>,
 }
 
 impl Focus {
+    fn copy(&mut self, source: &str, span: Range<usize>) {
+        self.pieces.push((self.text.len(), span.start));
+        self.text += &source[span];
+    }
+
+    pub fn real_offset(&self, offset: usize) -> usize {
+        let before = &self.pieces[..self.pieces.partition_point(|piece| piece.0 <= offset)];
+        before.last().map_or(offset, |(start, real)| real + offset - start)
+    }
+
     pub fn merge(
         &self,
         text_before: &str,

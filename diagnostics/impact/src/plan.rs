@@ -34,6 +34,12 @@ impl Check {
         self.focus.as_ref().map(|focus| focus.text.as_str())
     }
 
+    /// Where a byte offset into the stand-in lies in the file.
+    pub fn real_offset(&self, offset: usize) -> usize {
+        let real = self.focus.as_ref().map_or(offset, |focus| focus.real_offset(offset));
+        self.text.floor_char_boundary(real)
+    }
+
     /// The file's errors and their places in its text, given those `known` from before the change
     /// and those `found` with the stand-ins in place. None if they show that the file must be
     /// checked with no stand-in anywhere.

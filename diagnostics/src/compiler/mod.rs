@@ -10,6 +10,7 @@ pub mod install;
 mod native;
 mod npmrc;
 mod process;
+mod program;
 mod rpc;
 mod tsserver;
 mod wire;
@@ -27,9 +28,10 @@ pub use self::handshake::capabilities;
 use self::install::Install;
 use self::native::Native;
 use self::process::Process;
+pub use self::program::{Program, Texts};
 use self::rpc::Connection;
 use crate::text::to_uri;
-use crate::{Diagnostic, Error, Result, kind};
+use crate::{Diagnostic, Result, kind};
 
 /// Text that stands in for a file on disk.
 pub struct Overlay {
@@ -67,17 +69,6 @@ struct Shown {
     /// Counts the texts that the compiler has been sent.
     revision: u64,
     has_projects: bool,
-}
-
-/// A project as of the last [`Compiler::load`].
-pub struct Program<'a> {
-    compiler: &'a Compiler,
-    pub view: &'a dyn View,
-    pub config: PathBuf,
-    /// What the compiler calls it.
-    handle: Value,
-    /// The effective `compilerOptions`, with paths absolute and enumerations as numbers.
-    pub options: Arc<Value>,
 }
 
 impl Compiler {
@@ -129,7 +120,7 @@ impl Compiler {
         };
         self.shown.lock().has_projects = true;
         let programs = configs.iter().cloned().zip(loaded).map(|(config, (handle, options))| {
-            Program { compiler: self, view, config, handle, options }
+            Program { compiler: self, view, config, handle, options, texts: Texts::new() }
         });
         Ok(programs.collect())
     }
@@ -194,47 +185,5 @@ impl Compiler {
 impl Drop for Compiler {
     fn drop(&mut self) {
         self.lsp.close();
-    }
-}
-
-impl Program<'_> {
-    /// Every file in it, those of `node_modules` and the standard library too.
-    pub async fn files(&self) -> Result<Vec<PathBuf>> {
-        match &self.compiler.native {
-            Some(native) => native.files(self).await,
-            None => tsserver::files(self).await,
-        }
-    }
-
-    /// Checks the first of `files`: at least one, and so few that nobody waits long behind them.
-    /// Returns the syntactic and semantic diagnostics of each file that it checked, in order.
-    pub async fn check_some(&self, files: &[PathBuf]) -> Result<Vec<Vec<Diagnostic>>> {
-        let checked = match &self.compiler.native {
-            Some(native) => native.check_some(self, files).await?,
-            None => tsserver::check_some(self, files).await?,
-        };
-        if checked.is_empty() {
-            return Err(Error::Unavailable("the compiler checked no file".into()));
-        }
-        let mut places = wire::Places::new(self.view, &self.config);
-        Ok(checked.into_iter().map(|found| places.convert(found)).collect())
-    }
-
-    /// The diagnostics of the configuration and of the program's make-up. They are cheap.
-    pub async fn config_diagnostics(&self) -> Result<Vec<Diagnostic>> {
-        let found = match &self.compiler.native {
-            Some(native) => native.config_diagnostics(self).await?,
-            None => tsserver::project_diagnostics(self, "config").await?,
-        };
-        Ok(wire::Places::new(self.view, &self.config).convert(found))
-    }
-
-    /// Missing global types and the like. The native compiler checks every file to find them.
-    pub async fn global_diagnostics(&self) -> Result<Vec<Diagnostic>> {
-        let found = match &self.compiler.native {
-            Some(native) => native.diagnostics(self, "getGlobalDiagnostics", None).await?,
-            None => tsserver::project_diagnostics(self, "global").await?,
-        };
-        Ok(wire::Places::new(self.view, &self.config).convert(found))
     }
 }

@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::rpc::Connection;
 use super::wire::Found;
-use super::{Compiler, Program, View};
+use super::{Compiler, Program, Texts, View};
 use crate::text::{from_uri, to_uri};
 use crate::{Diagnostic, Error, Range, Related, Result, Severity};
 
@@ -107,7 +107,7 @@ impl Native {
             self.api.request("getCurrentLanguageServerSnapshot", &params).await?
         };
         if let Some(base) = base {
-            tokio::spawn(self.api.request::<IgnoredAny>("release", &json!({ "snapshot": base })));
+            self.release(&base.into());
         }
 
         let mut loaded = self.loaded.lock();
@@ -127,6 +127,47 @@ impl Native {
             Ok((json!({ "snapshot": snapshot.snapshot, "project": project }), options.clone()))
         });
         projects.collect()
+    }
+
+    pub fn has_variants(&self) -> bool {
+        !self.is_7_0
+    }
+
+    /// The handle of a snapshot of its own, with `texts` laid over that of `program`.
+    pub async fn variant(&self, program: &Program<'_>, texts: &Texts) -> Result<Value> {
+        let mut handle = program.handle.clone();
+        let changes = json!({
+            "fileSystem": { "kind": "layer", "files": texts },
+            "ensurePrograms": [handle["project"]],
+        });
+        let params = json!({ "snapshot": handle["snapshot"], "changes": changes });
+        let snapshot: Snapshot = self.api.request("updateSnapshot", &params).await?;
+        handle["snapshot"] = snapshot.snapshot.into();
+        Ok(handle)
+    }
+
+    pub fn release(&self, snapshot: &Value) {
+        tokio::spawn(self.api.request::<IgnoredAny>("release", &json!({ "snapshot": snapshot })));
+    }
+
+    pub async fn declarations(
+        &self,
+        program: &Program<'_>,
+        files: &[PathBuf],
+    ) -> Result<Vec<Option<String>>> {
+        let emit = |file: &PathBuf| {
+            let mut params = program.handle.clone();
+            params["files"] = json!([file]);
+            self.api.request::<Value>("getDeclarationEmit", &params)
+        };
+        let text = |emitted: Value| {
+            let is_clean = emitted["diagnostics"].as_array().is_none_or(Vec::is_empty);
+            let mut outputs = emitted["outputFiles"].as_array().filter(|_| is_clean)?.iter();
+            let output = outputs
+                .find(|it| it["fileName"].as_str().is_some_and(|name| !name.ends_with(".map")))?;
+            output["text"].as_str().map(String::from)
+        };
+        Ok(try_join_all(files.iter().map(emit)).await?.into_iter().map(text).collect())
     }
 
     pub async fn files(&self, program: &Program<'_>) -> Result<Vec<PathBuf>> {

@@ -11,7 +11,7 @@ module.exports = ({ typescript: ts }) => ({
     if (!installed) {
       installed = true;
       const service = info.project.projectService;
-      const commands = { ...fileCommands(ts, service.host), ...programCommands(ts, service) };
+      const commands = { ...fileCommands(ts, service), ...programCommands(ts, service) };
       for (const [name, run] of Object.entries(commands)) {
         info.session.addProtocolHandler(`tenon/${name}`, (request) => ({
           response: run(request.arguments) ?? true,
@@ -23,7 +23,8 @@ module.exports = ({ typescript: ts }) => ({
   },
 });
 
-function fileCommands(ts, host) {
+function fileCommands(ts, service) {
+  const { host } = service;
   const key = (path) => {
     const normal = ts.server.toNormalizedPath(path).replace(/\/$/, "");
     return host.useCaseSensitiveFileNames ? normal : normal.toLowerCase();
@@ -46,6 +47,9 @@ function fileCommands(ts, host) {
   host.fileExists = (path) => overlays.has(key(path)) || fileExists(path);
 
   function announce(path, event) {
+    // Nothing watches an open file. Once it is closed, it must not pass for what is on disk.
+    const script = service.getScriptInfo(path);
+    if (script?.isScriptOpen()) script.textStorage.ownFileText = false;
     const each = (watchers, path, call) => {
       const all = watchers.get(key(path));
       for (const watcher of [...(all ?? [])]) if (all.has(watcher)) call(watcher);
@@ -105,6 +109,27 @@ function programCommands(ts, service) {
     return program;
   }
 
+  // Lets `work` see the program with `texts` in place of some files, and nobody after it.
+  let variants = 0;
+  function withTexts(config, texts, work) {
+    if (!texts) return work(programOf(config));
+    const project = projects.get(config);
+    const { getScriptVersion, getScriptSnapshot } = project;
+    const version = `tenon${++variants}`;
+    project.getScriptVersion = (name) => (name in texts ? version : getScriptVersion.call(project, name));
+    project.getScriptSnapshot = (name) => {
+      const real = getScriptSnapshot.call(project, name);
+      return name in texts ? ts.ScriptSnapshot.fromString(texts[name]) : real;
+    };
+    try {
+      project.markAsDirty();
+      return work(programOf(config));
+    } finally {
+      Object.assign(project, { getScriptVersion, getScriptSnapshot });
+      project.markAsDirty();
+    }
+  }
+
   const encode = (diagnostic) => ({
     fileName: diagnostic.file?.fileName,
     pos: diagnostic.start ?? 0,
@@ -133,14 +158,23 @@ function programCommands(ts, service) {
       return configs.map((config) => programOf(config).getCompilerOptions());
     },
     files: ({ config }) => programOf(config).getSourceFiles().map((file) => file.fileName),
-    check({ config, files }) {
-      const program = programOf(config);
-      const end = Date.now() + SLICE;
-      const checked = [];
-      do checked.push(check(program, files[checked.length]).map(encode));
-      while (checked.length < files.length && Date.now() < end);
-      return checked;
-    },
+    check: ({ config, texts, files }) =>
+      withTexts(config, texts, (program) => {
+        const end = texts ? Infinity : Date.now() + SLICE;
+        const checked = [];
+        do checked.push(check(program, files[checked.length]).map(encode));
+        while (checked.length < files.length && Date.now() < end);
+        return checked;
+      }),
+    declarations: ({ config, texts, files }) =>
+      withTexts(config, texts, (program) =>
+        files.map((path) => {
+          let output = null;
+          const write = (name, text) => void (name.endsWith(".map") || (output = text));
+          const emitted = program.emit(program.getSourceFile(path), write, undefined, true, undefined, true);
+          return emitted.diagnostics.length ? null : output;
+        }),
+      ),
     config({ config }) {
       const parsing = projects.get(config).getAllProjectErrors();
       return [...parsing, ...programOf(config).getOptionsDiagnostics()].map(encode);

@@ -67,8 +67,18 @@ pub async fn files(program: &Program<'_>) -> Result<Vec<PathBuf>> {
 }
 
 pub async fn check_some(program: &Program<'_>, files: &[PathBuf]) -> Result<Vec<Vec<Found>>> {
-    let arguments = json!({ "config": program.handle, "files": files[..files.len().min(64)] });
-    ask(program.compiler, program.view, "tenon/check", arguments).await
+    // Other texts must be put in place for each request, so they get only one.
+    let count = if program.texts.is_empty() { files.len().min(64) } else { files.len() };
+    ask(program.compiler, program.view, "tenon/check", about(program, &files[..count])).await
+}
+
+pub async fn declarations(program: &Program<'_>, files: &[PathBuf]) -> Result<Vec<Option<String>>> {
+    ask(program.compiler, program.view, "tenon/declarations", about(program, files)).await
+}
+
+fn about(program: &Program<'_>, files: &[PathBuf]) -> Value {
+    let texts = Some(&program.texts).filter(|it| !it.is_empty());
+    json!({ "config": program.handle, "texts": texts, "files": files })
 }
 
 pub async fn project_diagnostics(program: &Program<'_>, which: &str) -> Result<Vec<Found>> {

@@ -120,8 +120,7 @@ impl Project {
         self.is_reshaped |= !Arc::ptr_eq(self.files(), files);
         self.files = Some(files.clone());
         if !touched.is_empty() {
-            let all = self.recheck.paths().flat_map(|path| self.recheck.diagnostics(path));
-            self.is_reshaped |= self.blind.observe(all);
+            self.is_reshaped |= self.blind.observe(self.recheck.all());
         }
         self.touched.extend(touched);
         self.failure = None;
@@ -136,8 +135,9 @@ impl Project {
             Source::Config(_) => true,
             Source::Loose(loose) => loose.files.contains(path),
         };
-        let found = if is_judged { self.recheck.diagnostics(path) } else { &[] };
-        found.iter().filter(|found| found.severity == Severity::Error && !self.blind.hides(found))
+        self.recheck.diagnostics(path).filter(move |found| {
+            is_judged && found.severity == Severity::Error && !self.blind.hides(found)
+        })
     }
 
     fn is_configured(&self) -> bool {

@@ -118,7 +118,12 @@ impl Projects {
             paths.extend(project.touched.drain(..));
         }
         if is_total {
-            paths.extend(self.list.iter().flat_map(|project| project.recheck.paths()).cloned());
+            paths.extend(
+                self.list
+                    .iter()
+                    .flat_map(|project| project.recheck.all())
+                    .map(|it| it.path.clone()),
+            );
         }
         (paths, is_total)
     }

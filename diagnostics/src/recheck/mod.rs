@@ -1,24 +1,42 @@
 //! Brings one project's cached diagnostics up to date with some changed files.
 
+mod narrow;
+mod places;
+
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::Value;
+use tenon_impact::{Graph, Options};
 use tenon_watch::Change;
+use tokio::task::JoinHandle;
 
-use crate::compiler::Program;
-use crate::kind::Kind;
-use crate::{Diagnostic, Result};
+use crate::compiler::{Program, Texts};
+use crate::kind::{self, Kind, folder};
+use crate::{Diagnostic, Result, text};
 
 pub type FileSet = HashSet<PathBuf>;
+type ByFile = HashMap<PathBuf, Vec<Diagnostic>>;
+type Changed = BTreeMap<PathBuf, Change>;
+
+/// Errors about an import, which depend on files that are not in the program.
+const UNRESOLVED: &[u32] = &[2307, 2732, 2792, 2834, 2835, 2882, 6142, 6263, 7016];
 
 /// A new one checks everything. One whose update has failed is thrown away.
 #[derive(Default)]
 pub struct Recheck {
     options: Option<Arc<Value>>,
     files: Arc<FileSet>,
-    diagnostics: HashMap<PathBuf, Vec<Diagnostic>>,
+    /// What checking each file gave.
+    found: ByFile,
+    /// The diagnostics of the configuration and of the program's make-up.
+    of_config: Vec<Diagnostic>,
+    global: Vec<Diagnostic>,
+    /// It is built while the compiler takes the baseline.
+    building: Option<JoinHandle<Graph>>,
+    graph: Option<Graph>,
+    is_audited: bool,
 }
 
 impl Recheck {
@@ -29,37 +47,77 @@ impl Recheck {
     pub async fn update(
         &mut self,
         program: &Program<'_>,
-        changed: &BTreeMap<PathBuf, Change>,
+        changed: &Changed,
     ) -> Result<Vec<PathBuf>> {
-        let matters = |(path, change): (&PathBuf, &Change)| {
-            *change == Change::Created
-                || self.files.contains(path)
-                || Kind::of(path) == Some(Kind::Json)
-        };
-        if self.options.as_ref() == Some(&program.options) && !changed.iter().any(matters) {
+        let is_new = self.options.as_ref() != Some(&program.options) || self.is_upset_by(changed);
+        let is_listing_stale = changed.iter().any(|(path, change)| {
+            *change != Change::Changed
+                || (Kind::of(path) == Some(Kind::Json) && !self.files.contains(path))
+        });
+        if !is_new && !is_listing_stale && !changed.keys().any(|path| self.files.contains(path)) {
             return Ok(Vec::new());
         }
-        let files = program.files().await?;
-        let mut found = program.config_diagnostics().await?;
-        let mut rest = &files[..];
-        while !rest.is_empty() {
-            let checked = program.check_some(rest).await?;
-            rest = &rest[checked.len()..];
-            found.extend(checked.into_iter().flatten());
+        let mut touched: Vec<_> = self.about_project().map(|it| it.path.clone()).collect();
+        if let Some(building) = self.building.take().filter(|_| !is_new) {
+            self.graph = building.await.ok();
         }
-        found.extend(program.global_diagnostics().await?);
+        let mut graph = self.graph.take().filter(|_| !is_new);
+        let narrowed = match &mut graph {
+            Some(graph) => self.narrow(graph, program, changed, is_listing_stale).await?,
+            None => None,
+        };
+        self.is_audited = narrowed.is_none();
+        self.graph = graph;
+        match narrowed {
+            Some(paths) => touched.extend(paths),
+            None => touched.extend(self.check_all(program).await?),
+        }
+        touched.extend(self.about_project().map(|it| it.path.clone()));
+        self.options = Some(program.options.clone());
+        Ok(touched)
+    }
 
-        let mut touched: Vec<_> = self.diagnostics.drain().map(|(path, _)| path).collect();
-        for diagnostic in found {
-            self.diagnostics.entry(diagnostic.path.clone()).or_default().push(diagnostic);
+    /// Whether imports may resolve differently in a way that the program's files do not show.
+    fn is_upset_by(&self, changed: &Changed) -> bool {
+        let has_unresolved =
+            || self.found.values().flatten().any(|it| UNRESOLVED.contains(&it.code));
+        changed.iter().any(|(path, change)| {
+            let is_stranger = !self.files.contains(path);
+            Kind::of(path) == Some(Kind::Config)
+                || kind::in_node_modules(path)
+                || (is_stranger && *change == Change::Removed)
+                || (is_stranger
+                    && *change == Change::Created
+                    && Kind::of(path) != Some(Kind::TypeScript)
+                    && has_unresolved())
+        })
+    }
+
+    async fn check_all(&mut self, program: &Program<'_>) -> Result<Vec<PathBuf>> {
+        let files = program.files().await?;
+        if self.graph.is_none() {
+            self.building = build_graph(program, &files);
         }
-        touched.extend(self.diagnostics.keys().cloned());
+        self.of_config = program.config_diagnostics().await?;
+        let checked = program.check(&files).await?;
+        self.global = program.global_diagnostics().await?;
+        let mut touched: Vec<_> = self.found.drain().map(|(path, _)| path).collect();
+        for (file, mut found) in files.iter().zip(checked) {
+            self.global.extend(found.extract_if(.., |it| it.path != *file));
+            self.found.extend((!found.is_empty()).then(|| (file.clone(), found)));
+        }
+        self.global.sort();
+        self.global.dedup();
+        touched.extend(self.found.keys().cloned());
+        self.set_files(files);
+        Ok(touched)
+    }
+
+    fn set_files(&mut self, files: Vec<PathBuf>) {
         let files = FileSet::from_iter(files);
         if *self.files != files {
             self.files = Arc::new(files);
         }
-        self.options = Some(program.options.clone());
-        Ok(touched)
     }
 
     /// Every file in the program. It is the same `Arc` for as long as they are the same files.
@@ -68,17 +126,34 @@ impl Recheck {
     }
 
     /// A file's diagnostics, in any order. One that has no file is under the configuration's path.
-    pub fn diagnostics(&self, path: &Path) -> &[Diagnostic] {
-        self.diagnostics.get(path).map_or(&[], Vec::as_slice)
+    pub fn diagnostics(&self, path: &Path) -> impl Iterator<Item = &Diagnostic> {
+        self.found
+            .get(path)
+            .into_iter()
+            .flatten()
+            .chain(self.about_project().filter(move |it| it.path == path))
     }
 
-    /// The files that have diagnostics.
-    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.diagnostics.keys()
+    pub fn all(&self) -> impl Iterator<Item = &Diagnostic> + Clone {
+        self.found.values().flatten().chain(self.about_project())
+    }
+
+    fn about_project(&self) -> impl Iterator<Item = &Diagnostic> + Clone {
+        self.of_config.iter().chain(&self.global)
     }
 
     /// Whether every diagnostic comes from a check of all files, with no reasoning about edits.
     pub fn is_audited(&self) -> bool {
-        self.options.is_some()
+        self.is_audited
     }
+}
+
+fn build_graph(program: &Program<'_>, files: &[PathBuf]) -> Option<JoinHandle<Graph>> {
+    let options = Options::new(folder(&program.config), &program.options).ok()?;
+    let own = files.iter().filter(|path| !kind::is_library(path));
+    let texts: Texts =
+        own.filter_map(|path| Some((path.clone(), program.view.text(path)?))).collect();
+    let files = files.to_vec();
+    let read = move |path: &Path| texts.get(path).cloned().or_else(|| text::read(path));
+    Some(tokio::task::spawn_blocking(move || Graph::new(options, &files, read)))
 }

@@ -72,10 +72,14 @@ impl State {
         paths
     }
 
-    /// Sets a file's errors, and says whether they differ.
+    /// Sets a file's errors, and says whether they differ in more than their wording.
     pub fn set(&mut self, path: &Path, errors: Vec<Diagnostic>, text: Arc<str>) -> bool {
-        let is_same = self.errors_in(path) == errors;
-        if is_same && self.files.get(path).is_none_or(|file| file.text == text) {
+        let known = self.errors_in(path);
+        let is_same = known
+            .iter()
+            .map(|it| (it.range, it.code))
+            .eq(errors.iter().map(|it| (it.range, it.code)));
+        if known == errors && self.files.get(path).is_none_or(|file| file.text == text) {
             return false;
         }
         let files = Arc::make_mut(&mut self.files);
