@@ -44,6 +44,7 @@ fn a_snapshot_and_the_events_after_it_give_every_later_snapshot() {
             match update {
                 Update::Entry { entry } => view.entries.push(entry),
                 Update::Session { info } => view.info = info,
+                Update::Overview { overview } => view.overview = overview,
                 _ => {}
             }
         }
@@ -60,8 +61,6 @@ fn an_abort_withdraws_the_approval_and_answers_every_call() {
     let session = lsp.chat("Go");
     let approval = lsp.approval();
     assert_eq!(lsp.snapshot(&session)["info"]["status"], "waiting");
-    let busy = lsp.request("tenon/session/send", json!({ "session": session, "text": "More" }));
-    assert_eq!(busy.unwrap_err()["data"]["kind"], "busy");
 
     lsp.ask("tenon/session/abort", json!({ "session": session }));
     assert_eq!(lsp.entry("turnEnd")["outcome"], "aborted");

@@ -46,7 +46,7 @@ fn an_unmodified_buffer_does_not_hide_the_disk() {
     let world = World::new(&[("a.txt", "old\n")]);
     let mut lsp = editor(&world);
     lsp.open("a.txt", "old\n");
-    lsp.ask("tenon/commands", json!({}));
+    lsp.ask("tenon/models", json!({}));
     world.write("a.txt", "new\n");
     world.model.script([edit("a.txt", "new", "newer"), say("Done.")]);
     lsp.chat("Go");

@@ -124,14 +124,14 @@ fn a_full_disk_leaves_the_old_file_whole() {
 #[test]
 fn odd_files_get_a_bounded_and_useful_answer() {
     let world = World::new(&[("empty.txt", ""), ("folder/a", "")]);
-    world.write("image.png", b"\x89PNG\0\0\0");
+    world.write("image.bin", b"\x89PNG\0\0\0");
     world.write("wide.txt", "日本".repeat(500_000));
     world.write("utf16.txt", b"\xFF\xFEh\0i\0\r\0\n\0");
     world.write("huge.log", format!("{}last\n", format!("{}\n", "x".repeat(999)).repeat(40_000)));
     assert!(world.program("mkfifo").arg("pipe").status().unwrap().success());
     let results = world.turn(
         &[],
-        ["empty.txt", "folder", "image.png", "wide.txt", "utf16.txt", "pipe", "huge.log"]
+        ["empty.txt", "folder", "image.bin", "wide.txt", "utf16.txt", "pipe", "huge.log"]
             .map(read)
             .into_iter()
             .chain([

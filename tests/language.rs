@@ -167,7 +167,7 @@ fn two_first_edits_start_one_compiler_and_sigkill_leaves_no_child() {
     for version in ENGINES {
         let world = shop().with_typescript(version);
         let mut lsp = world.lsp();
-        let step = |_: &scripted_model::Request| edit("src/cart.ts", "export", "/**/export");
+        let step = |_: &Request| edit("src/cart.ts", "export", "/**/export");
         (0..2).for_each(|_| world.model.respond(step));
         world.model.script([say("Done."), say("Done.")]);
         for _ in 0..2 {

@@ -6,7 +6,6 @@ mod chat;
 mod check;
 mod editor_edits;
 mod files;
-mod harness;
 mod instructions;
 mod language;
 mod layouts;
@@ -18,3 +17,5 @@ mod settings;
 mod shell;
 mod symbols;
 mod verdict;
+
+use tenon_harness as harness;

@@ -48,7 +48,7 @@ fn thinking_is_not_replayed_after_the_model_or_the_prompt_changes() {
     world.turn(&[], step());
     world.turn(&["--continue", "--model", MODELS[1]], step());
     assert_lacks(&world.model.request(2).body.to_string(), "private");
-    assert_has(&world.model.request(3).body.to_string(), &["private", "signature"]);
+    assert_has(&world.model.request(3).body.to_string(), &["signature", "private"]);
 
     world.write("AGENTS.md", "Be kind.");
     world.turn(&["--continue"], step());

@@ -80,14 +80,13 @@ fn one_process_drives_a_session_and_another_follows() {
     let approval = driver.approval();
 
     assert_eq!(follower.snapshot(&session)["info"]["status"], "elsewhere");
-    let error =
-        follower.request("tenon/session/send", json!({ "session": session, "text": "Me too" }));
-    assert_has(error.unwrap_err()["message"].as_str().unwrap(), &["Another Tenon process"]);
+    assert_eq!(follower.send(&session, "Me too"), json!(null));
 
     driver.answer(&session, &approval, "reject");
     follower.event(|it| it["info"]["status"] == "idle");
     assert_eq!(follower.entry("turnEnd")["outcome"], "done");
-    follower.send(&session, "Me too");
+    assert_eq!(world.model.request(1).last(), "Me too");
+    follower.send(&session, "And now?");
     follower.entry("turnEnd");
     assert_eq!(driver.snapshot(&session)["entries"], follower.snapshot(&session)["entries"]);
 }

@@ -21,6 +21,18 @@ enum Task {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         args: Vec<String>,
     },
+    /// Time Tenon beside its peers on real projects
+    #[command(disable_help_flag = true)]
+    Bench {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        args: Vec<String>,
+    },
+    /// Compare Tenon's errors with a fresh compiler's over many random edits
+    #[command(disable_help_flag = true)]
+    Differential {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        args: Vec<String>,
+    },
 }
 
 fn main() -> Result<()> {
@@ -30,10 +42,18 @@ fn main() -> Result<()> {
     let _path = sh.push_env("PATH", tools::install(&sh)?);
     match task {
         Task::Tools => {}
+        Task::Bench { args } => trial(&sh, "bench", &args)?,
+        Task::Differential { args } => trial(&sh, "differential", &args)?,
         Task::Generate => {
             cmd!(sh, "cargo test --workspace --bins generated_").env("TENON_GENERATE", "1").run()?
         }
         Task::Test { args } => cmd!(sh, "cargo test --workspace --locked {args...}").run()?,
     }
     Ok(())
+}
+
+fn trial(sh: &Shell, name: &str, args: &[String]) -> Result<()> {
+    tools::packages(sh, "tests/trials/projects", "projects")?;
+    cmd!(sh, "cargo build --release --locked --workspace").run()?;
+    Ok(cmd!(sh, "target/release/{name} {args...}").run()?)
 }

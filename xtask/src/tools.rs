@@ -38,15 +38,26 @@ pub fn install(sh: &Shell) -> Result<OsString> {
     let path =
         env::join_paths([prefix.join("bin")].into_iter().chain(env::split_paths(&inherited)))?;
 
-    unless_current(sh, "npm", &sh.read_file("tests/tools/package-lock.json")?, || {
-        sh.copy_file("tests/tools/package.json", dir())?;
-        sh.copy_file("tests/tools/package-lock.json", dir())?;
-        let _dir = sh.push_dir(dir());
-        let npm = prefix.join("bin/npm");
-        cmd!(sh, "{npm} ci --ignore-scripts --no-bin-links").env("PATH", &path).run()?;
-        Ok(())
-    })?;
+    let _path = sh.push_env("PATH", &path);
+    packages(sh, "tests/tools", "")?;
     Ok(path)
+}
+
+/// Installs the npm packages that are locked in `source`, under `folder` among the tools.
+pub fn packages(sh: &Shell, source: &str, folder: &str) -> Result<()> {
+    let (source, target) = (Path::new(source), dir().join(folder));
+    unless_current(
+        sh,
+        &format!("npm{folder}"),
+        &sh.read_file(source.join("package-lock.json"))?,
+        || {
+            sh.create_dir(&target)?;
+            sh.copy_file(source.join("package.json"), &target)?;
+            sh.copy_file(source.join("package-lock.json"), &target)?;
+            let (_dir, npm) = (sh.push_dir(&target), dir().join("env/bin/npm"));
+            Ok(cmd!(sh, "{npm} ci --ignore-scripts --no-bin-links").run()?)
+        },
+    )
 }
 
 /// Runs `install` when the pins differ from those of its last success.

@@ -142,11 +142,14 @@ impl Bounds {
         self
     }
 
-    /// Every folder comes before what is in it. A rule that hides what is hidden is left out.
+    /// Every folder comes before what is in it. A rule that hides what is hidden is left out,
+    /// except under `/tmp`, which commands may see as a folder of their own.
     pub fn rules(&self) -> impl Iterator<Item = (&Path, Right)> {
         let rules = self.0.iter().map(|(path, right)| (path.as_path(), *right));
         rules.filter(|(path, right)| {
-            *right != Right::Hide || path.parent().is_some_and(|it| self.right(it) != Right::Hide)
+            *right != Right::Hide
+                || path.starts_with("/tmp")
+                || path.parent().is_some_and(|it| self.right(it) != Right::Hide)
         })
     }
 }

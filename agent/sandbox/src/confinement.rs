@@ -57,6 +57,7 @@ impl Confinement {
         for path in program.readable.iter().map(PathBuf::as_path).chain([program.cwd, program.path])
         {
             bounds.set(path, Right::Read);
+            bounds.reveal(path);
         }
         bounds.hide_credentials();
         bounds.set(program.scratch, Right::Write);

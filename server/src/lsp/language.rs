@@ -42,9 +42,15 @@ const METHODS: &[&str] = &[
     "workspace/willRenameFiles",
 ];
 
+/// The name under which a method is served. tower-lsp keeps the standard names for its typed
+/// handlers, which would drop the fields that they do not know.
+pub fn route(method: &str) -> String {
+    if METHODS.contains(&method) { format!("untyped/{method}") } else { method.into() }
+}
+
 pub fn register(service: LspServiceBuilder<Backend>) -> LspServiceBuilder<Backend> {
     METHODS.iter().fold(service, |service, &method| {
-        service.custom_method(method, move |backend: &Backend, params: Value| {
+        service.custom_method(route(method).leak(), move |backend: &Backend, params: Value| {
             backend.clone().answer(method, params)
         })
     })

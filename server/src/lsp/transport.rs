@@ -89,9 +89,12 @@ pub async fn serve(mut service: LspService<impl LanguageServer>, socket: ClientS
 }
 
 fn parse(body: &[u8]) -> Result<Incoming, Box<Response>> {
-    let message: Value = serde_json::from_slice(body)
+    let mut message: Value = serde_json::from_slice(body)
         .map_err(|error| refusal(Id::Null, Error::parse_error(), error))?;
     let id = serde_json::from_value(message["id"].clone()).unwrap_or_default();
+    if let Some(Value::String(method)) = message.get_mut("method") {
+        *method = super::language::route(method);
+    }
     let is_response = message.get("result").or(message.get("error")).is_some();
     let incoming = match is_response {
         true => serde_json::from_value(message).map(Incoming::Response),

@@ -1,4 +1,5 @@
 //! The one fixture: a project, a home folder and a model, with ways to run `tenon` in them.
+#![allow(clippy::unwrap_used)]
 
 mod lsp;
 pub mod processes;
@@ -12,13 +13,13 @@ use std::process::{Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
 pub use lsp::Lsp;
-pub use scripted_model::{Model, Step, call, say};
+pub use scripted_model::{Model, Request, Step, call, say};
 pub use serde_json::{Value, json};
 use tempfile::TempDir;
 pub use typescript::{ENGINES, VERSIONS};
 
 /// How long anything may take before a test gives up. It is no measure of speed.
-pub const PATIENCE: Duration = Duration::from_secs(180);
+pub const PATIENCE: Duration = Duration::from_secs(60);
 
 pub const TSCONFIG: &str = r#"{
   "compilerOptions": {
@@ -31,6 +32,12 @@ pub const TSCONFIG: &str = r#"{
 pub fn tool(path: &str) -> PathBuf {
     let path = Path::new(env!("TENON_TEST_TOOLS")).join(path);
     path.canonicalize().unwrap_or_else(|_| panic!("{path:?} is missing: run `cargo xtask tools`"))
+}
+
+/// The `tenon` that was built with the running test or benchmark.
+pub fn binary() -> PathBuf {
+    let own = std::env::current_exe().unwrap();
+    own.ancestors().map(|it| it.join("tenon")).find(|it| it.is_file()).expect("tenon is built")
 }
 
 pub struct World {
@@ -151,7 +158,7 @@ impl World {
     }
 
     pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = self.program(env!("CARGO_BIN_EXE_tenon"));
+        let mut command = self.program(binary());
         command.args(args);
         command
     }

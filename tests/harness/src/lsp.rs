@@ -3,7 +3,7 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdin, Stdio};
+use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 
 use super::{PATIENCE, Value, World, json};
@@ -28,8 +28,12 @@ pub fn uri(path: &Path) -> String {
 
 impl Lsp {
     pub fn start(world: &World, root: &Path, capabilities: Value) -> Self {
-        let mut child =
-            world.command(&["lsp"]).stdin(Stdio::piped()).stderr(Stdio::inherit()).spawn().unwrap();
+        Self::over(world.command(&["lsp"]), root, capabilities)
+    }
+
+    /// The client of any language server.
+    pub fn over(mut command: Command, root: &Path, capabilities: Value) -> Self {
+        let mut child = command.stdin(Stdio::piped()).stderr(Stdio::inherit()).spawn().unwrap();
         let (stdin, mut stdout) =
             (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()));
         let (sender, messages) = channel();

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use super::{World, tool};
+use super::{TSCONFIG, World, tool};
 
 /// `tsserver` in its last two generations, and the native compiler in its first two.
 pub const VERSIONS: [&str; 4] = ["5", "6", "7.0", "7"];
@@ -34,23 +34,27 @@ impl World {
     pub fn rxjs() -> Self {
         let world = Self::new(&[(
             "tsconfig.json",
-            &super::TSCONFIG.replace(r#"["es2022"]"#, r#"["esnext", "dom"]"#),
+            &TSCONFIG.replace(r#"["es2022"]"#, r#"["esnext", "dom"]"#),
         )]);
-        assert!(
-            world
-                .program("cp")
-                .arg("-r")
-                .arg(tool("node_modules/rxjs/src"))
-                .arg(".")
-                .status()
-                .unwrap()
-                .success()
-        );
-        for entry in fs::read_dir(world.root.join("src")).unwrap().flatten() {
-            if entry.file_name().to_str().unwrap().starts_with("tsconfig") {
-                fs::remove_file(entry.path()).unwrap();
+        world.copy(&tool("node_modules/rxjs/src"), "src");
+        world
+    }
+
+    /// Copies a folder of sources, without its tests and configuration.
+    pub fn copy(&self, from: &Path, to: &str) {
+        for entry in fs::read_dir(from).unwrap().flatten() {
+            let name = entry.file_name().into_string().unwrap();
+            if name == "test"
+                || name.starts_with("tsconfig")
+                || name.contains(".test.")
+                || name.ends_with(".js")
+            {
+                continue;
+            }
+            match entry.path() {
+                path if path.is_dir() => self.copy(&path, &format!("{to}/{name}")),
+                path => self.write(format!("{to}/{name}"), fs::read(path).unwrap()),
             }
         }
-        world
     }
 }

@@ -85,7 +85,7 @@ impl Model {
     /// The request with this index, once it has arrived.
     pub fn request(&self, index: usize) -> Request {
         let mut state = self.shared.state.lock();
-        let patience = Duration::from_secs(120);
+        let patience = Duration::from_secs(60);
         self.shared.arrived.wait_while_for(&mut state, |it| it.requests.len() <= index, patience);
         state.requests.get(index).cloned().unwrap_or_else(|| panic!("request {index} never came"))
     }

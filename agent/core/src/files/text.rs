@@ -64,7 +64,8 @@ pub fn overwrite(original: &[u8], new: &str) -> Vec<u8> {
     [bom, &rewrite(body, new, line_ending(body, 0))].concat()
 }
 
-/// `new` as bytes. Lines that read the same in `original` keep its bytes; others end in `ending`.
+/// `new` as bytes. Lines that read the same in `original` keep its bytes. A changed line keeps
+/// its ending, and an added one gets `ending`.
 pub fn rewrite(original: &[u8], new: &str, ending: &str) -> Vec<u8> {
     let new = new.replace("\r\n", "\n");
     if ending == "\n" && !original.contains(&b'\r') && original.is_utf8() {
@@ -80,9 +81,11 @@ pub fn rewrite(original: &[u8], new: &str, ending: &str) -> Vec<u8> {
         if op.tag() == DiffTag::Equal {
             bytes[op.old_range()].iter().for_each(|line| out.extend_from_slice(line));
         } else {
-            new[op.new_range()]
-                .iter()
-                .for_each(|line| out.extend(line.replace('\n', ending).bytes()));
+            let mut replaced = bytes[op.old_range()].iter().filter(|it| it.ends_with(b"\n"));
+            for line in &new[op.new_range()] {
+                let ending = replaced.next().map_or(ending, |it| line_ending(it, 0));
+                out.extend(line.replace('\n', ending).bytes());
+            }
         }
     }
     out

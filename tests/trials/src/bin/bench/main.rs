@@ -1,0 +1,69 @@
+//! Times Tenon beside its peers, in one run, and prints tables in Markdown.
+#![allow(clippy::print_stdout, clippy::unwrap_used)]
+
+mod agent;
+mod requests;
+mod steps;
+mod verdict;
+
+use std::time::Duration;
+
+use clap::{Parser, ValueEnum};
+
+#[derive(Parser)]
+struct Args {
+    /// [default: all]
+    parts: Vec<Part>,
+    #[arg(long, value_delimiter = ',', default_value = "rxjs,tldraw,effect")]
+    projects: Vec<String>,
+    #[arg(long, value_delimiter = ',', default_value = "7,5")]
+    typescript: Vec<String>,
+    /// How many edits of each kind are timed in each project
+    #[arg(long, default_value_t = 8)]
+    edits: usize,
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// Print every edit's times too
+    #[arg(long)]
+    verbose: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    /// From an edit to the verdict, beside `tsc --watch`
+    Verdict,
+    /// Language requests, beside the compiler's own server
+    Requests,
+    /// Memory over 1,000 edits
+    Memory,
+    /// Start-up, shell steps and search
+    Steps,
+}
+
+fn main() {
+    let args = Args::parse();
+    let all: [(Part, fn(&Args)); 4] = [
+        (Part::Verdict, verdict::time),
+        (Part::Requests, requests::time),
+        (Part::Memory, verdict::weigh),
+        (Part::Steps, steps::time),
+    ];
+    all.iter()
+        .filter(|it| args.parts.is_empty() || args.parts.contains(&it.0))
+        .for_each(|it| it.1(&args));
+}
+
+fn milliseconds(time: Duration) -> f64 {
+    time.as_secs_f64() * 1000.0
+}
+
+fn median(values: impl IntoIterator<Item = f64>) -> f64 {
+    let mut values = Vec::from_iter(values);
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+fn geometric_mean(values: impl IntoIterator<Item = f64>) -> f64 {
+    let logarithms = Vec::from_iter(values.into_iter().map(f64::ln));
+    (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp()
+}

@@ -1,0 +1,5 @@
+function formatVersion(prefix: string) {
+  return prefix + BUILD.version;
+}
+
+const LIMIT = 10;
