@@ -138,7 +138,7 @@ impl Native {
         let mut handle = program.handle.clone();
         let changes = json!({
             "fileSystem": { "kind": "layer", "files": texts },
-            "ensurePrograms": [handle["project"]],
+            "ensurePrograms": true,
         });
         let params = json!({ "snapshot": handle["snapshot"], "changes": changes });
         let snapshot: Snapshot = self.api.request("updateSnapshot", &params).await?;
