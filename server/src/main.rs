@@ -20,6 +20,12 @@ enum Command {
     Check(cli::check::Args),
     /// List, search or export sessions
     Sessions(cli::sessions::Args),
+    /// Sign in to a provider, or list them
+    Auth(cli::auth::Args),
+    /// List the models on offer
+    Models(cli::auth::ModelsArgs),
+    #[command(name = tenon_web::EXTRACT, hide = true)]
+    Extract,
     /// Say what works on this machine, and how to mend the rest
     Doctor(cli::doctor::Args),
     /// Serve the Language Server Protocol and the chat on stdin and stdout
@@ -45,6 +51,9 @@ fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
+    if let Command::Extract = command {
+        return Ok(tenon_web::extract_stdio().map(|()| ExitCode::SUCCESS)?);
+    }
     let home = Home::locate()?;
     // The heavy work is the compiler's, in its own process.
     let runtime =
@@ -55,6 +64,9 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
             Command::Check(args) => cli::check::main(args, home).await,
             Command::Sessions(args) => cli::sessions::main(args, home),
             Command::Doctor(args) => cli::doctor::main(args, home).await,
+            Command::Auth(args) => cli::auth::main(args, home).await,
+            Command::Models(args) => cli::auth::models(args, home).await,
+            Command::Extract => unreachable!("it needs no runtime"),
             Command::Lsp { .. } => lsp::main(home).await,
         }
     });

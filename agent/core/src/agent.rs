@@ -27,6 +27,7 @@ pub(crate) struct Services {
     pub store: Store,
     pub hub: Hub,
     pub client: Client,
+    pub web: tenon_web::Reader,
     pub secrets: RwLock<Secrets>,
     pub language: Arc<dyn Language>,
     pub editor: Arc<dyn Editor>,
@@ -78,6 +79,7 @@ impl Agent {
             overrides,
             hub: Hub::default(),
             client: Client::default(),
+            web: tenon_web::Reader::new(tenon_sandbox::own_executable()),
             secrets: RwLock::default(),
             language,
             editor,
@@ -95,6 +97,10 @@ impl Agent {
             let path = path.display();
             format!("The session store could not be read, so a new one was started. The old one is at {path}.")
         })
+    }
+
+    pub fn client(&self) -> &Client {
+        &self.services.client
     }
 
     /// Every event from now on, of all sessions that this process has opened.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use tenon_models::SelectError;
+use tenon_models::{ErrorKind, SelectError};
 
 use crate::settings::SettingsError;
 
@@ -11,8 +11,8 @@ pub enum Error {
     #[error("Bad settings in {0}")]
     Settings(#[from] SettingsError),
     #[error(
-        "No model is set up. Either set ANTHROPIC_API_KEY or OPENAI_API_KEY, or name any \
-         OpenAI-compatible server in {}:\n\n  {}",
+        "No model is set up. Set ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY, sign in \
+         with `tenon auth login PROVIDER`, or name any OpenAI-compatible server in {}:\n\n  {}",
         .0.display(),
         r#"{ "endpoints": { "local": { "baseUrl": "http://127.0.0.1:8080/v1", "models": ["my-model"] } } }"#
     )]
@@ -39,6 +39,12 @@ pub enum Error {
 impl Error {
     /// Whether the user can mend it by changing the request or the settings.
     pub fn is_usage(&self) -> bool {
-        matches!(self, Self::Settings(_) | Self::NoModel(_) | Self::Select(_) | Self::Invalid(_))
+        match self {
+            Self::Model(error) => error.kind() == ErrorKind::Invalid,
+            _ => matches!(
+                self,
+                Self::Settings(_) | Self::NoModel(_) | Self::Select(_) | Self::Invalid(_)
+            ),
+        }
     }
 }

@@ -150,6 +150,9 @@ pub struct Note {
     /// Whether plan mode is on, if that is what the note tells.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub planning: Option<bool>,
+    /// The id of the image that the note describes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub image: Option<String>,
 }
 
 impl Note {
@@ -180,6 +183,10 @@ pub struct ToolResult {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     #[ts(skip)]
     pub seen: BTreeMap<PathBuf, String>,
+    /// A hash of each web address that it brought up, and of each host that the user allowed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[ts(skip)]
+    pub links: Vec<String>,
 }
 
 impl ToolResult {

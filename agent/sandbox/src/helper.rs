@@ -5,6 +5,7 @@
 use std::ffi::OsString;
 use std::io::{self, Read};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::PathBuf;
 use std::process::{Command, Stdio, exit};
 use std::time::Duration;
 use std::{env, fs, thread};
@@ -35,14 +36,18 @@ pub struct Spec {
 
 impl Spec {
     pub fn command(&self, line: &[OsString]) -> tokio::process::Command {
-        // On Linux this name still works after an upgrade has replaced the file.
-        let own = match cfg!(target_os = "linux") {
-            true => "/proc/self/exe".into(),
-            false => env::current_exe().unwrap_or_default(),
-        };
-        let mut command = tokio::process::Command::new(own);
+        let mut command = tokio::process::Command::new(own_executable());
         command.arg(FLAG).arg(serde_json::to_string(self).unwrap_or_default()).args(line);
         command
+    }
+}
+
+/// On Linux this name still works after an upgrade has replaced the file.
+pub fn own_executable() -> PathBuf {
+    if cfg!(target_os = "linux") {
+        "/proc/self/exe".into()
+    } else {
+        env::current_exe().unwrap_or_default()
     }
 }
 

@@ -20,7 +20,7 @@ mod sandbox;
 mod wrappers;
 
 pub use confinement::{Confinement, Program};
-pub use helper::run_helper_if_asked;
+pub use helper::{own_executable, run_helper_if_asked};
 pub use judge::{Caution, Decision, Judgement, judge};
 pub use network::Ask;
 pub use places::{Access, Place, Zone, is_secrets_file};

@@ -20,6 +20,9 @@ use crate::{Diagnostic, Error, Range, Related, Result, Severity};
 
 /// The editor's own diagnostics use the same checker, and wait for one batch at most.
 const BATCH: usize = 24;
+/// The compiler swaps one changed file into a program, and builds the program anew for two. That
+/// costs as much as this many swaps.
+const MOST_SWAPS: usize = 12;
 
 pub struct Native {
     api: Connection,
@@ -34,6 +37,11 @@ struct Loaded {
     configs: Vec<PathBuf>,
     /// The handle and options of each project, since a snapshot lists only those that changed.
     projects: HashMap<PathBuf, (Value, Arc<Value>)>,
+}
+
+#[derive(Deserialize)]
+struct Handle {
+    snapshot: u64,
 }
 
 #[derive(Deserialize)]
@@ -135,14 +143,17 @@ impl Native {
 
     /// The handle of a snapshot of its own, with `texts` laid over that of `program`.
     pub async fn variant(&self, program: &Program<'_>, texts: &Texts) -> Result<Value> {
-        let mut handle = program.handle.clone();
-        let changes = json!({
-            "fileSystem": { "kind": "layer", "files": texts },
-            "ensurePrograms": true,
-        });
-        let params = json!({ "snapshot": handle["snapshot"], "changes": changes });
-        let snapshot: Snapshot = self.api.request("updateSnapshot", &params).await?;
-        handle["snapshot"] = snapshot.snapshot.into();
+        let (mut handle, texts) = (program.handle.clone(), Vec::from_iter(texts));
+        for layer in texts.chunks(if texts.len() <= MOST_SWAPS { 1 } else { texts.len() }) {
+            let files: HashMap<_, _> = layer.iter().copied().collect();
+            let changes = json!({ "fileSystem": { "kind": "layer", "files": files }, "ensurePrograms": true });
+            let params = json!({ "snapshot": handle["snapshot"], "changes": changes });
+            let snapshot = self.api.request::<Handle>("updateSnapshot", &params).await;
+            if handle != program.handle {
+                self.release(&handle["snapshot"]);
+            }
+            handle["snapshot"] = snapshot?.snapshot.into();
+        }
         Ok(handle)
     }
 

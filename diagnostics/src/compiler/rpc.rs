@@ -100,11 +100,13 @@ impl Connection {
         self.0.waiting.lock().insert(id, sender);
         self.send(format!(r#""id":{id},"method":{},"params":{params}"#, json!(method)));
         let pending = Pending { connection: self.clone(), id };
+        tracing::trace!("request {id}: {method}");
         async move {
             let closed = &pending.connection.0.closed;
             // An answer that comes after the news of a crash is not to be believed.
             let answer =
                 closed.run_until_cancelled(answer).await.filter(|_| !closed.is_cancelled());
+            tracing::trace!("answer {id}");
             let result = answer.and_then(Result::ok).ok_or(Error::Crashed)??;
             Ok(serde_json::from_str(result.as_deref().map_or("null", RawValue::get))?)
         }

@@ -1,5 +1,6 @@
 //! The commands that a terminal or a script runs.
 
+pub mod auth;
 pub mod check;
 pub mod doctor;
 pub mod prompt;
@@ -48,6 +49,11 @@ fn agent(home: Home, overrides: Overrides) -> Result<(Agent, Arc<TypeScript>), E
         eprintln!("{warning}");
     }
     Ok((agent, typescript))
+}
+
+/// Reads an argument as the settings would spell it.
+fn choice<T: serde::de::DeserializeOwned>(name: &str) -> serde_json::Result<T> {
+    serde_json::from_value(name.to_lowercase().into())
 }
 
 /// Resolves at each Ctrl+C, and at a request to terminate.

@@ -52,7 +52,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     image: Vec<PathBuf>,
     /// How hard the model thinks, which the session then keeps
-    #[arg(long, value_name = "LEVEL", value_parser = level)]
+    #[arg(long, value_name = "LEVEL", value_parser = super::choice::<Thinking>)]
     thinking: Option<Thinking>,
     /// Print the event stream, one JSON object a line
     #[arg(long)]
@@ -116,10 +116,6 @@ pub async fn main(args: Args, home: Home) -> Result<ExitCode> {
     agent.shutdown().await;
     typescript.workspace.shutdown().await;
     code.map(ExitCode::from)
-}
-
-fn level(name: &str) -> serde_json::Result<Thinking> {
-    serde_json::from_value(name.to_lowercase().into())
 }
 
 fn message(words: &[String]) -> io::Result<String> {

@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 use tenon_agent::settings::Overrides;
 use tenon_agent::{Agent, Error, Home, SessionInfo};
 use tokio::sync::Mutex;
-use tower_lsp_server::LspServiceBuilder;
 use tower_lsp_server::jsonrpc::{self, ErrorCode};
 use tower_lsp_server::ls_types::MessageType;
+use tower_lsp_server::{Client, LspServiceBuilder};
 
 use super::Backend;
 use super::editor::Buffers;
@@ -109,7 +109,12 @@ impl Chat {
         let done = tokio::task::spawn_blocking(move || {
             let agent = slot.clone().map_or_else(|| self.start(), Ok)?;
             *slot = Some(agent.clone());
-            work(Context { agent, folders, home: self.home.clone() })
+            work(Context {
+                agent,
+                folders,
+                home: self.home.clone(),
+                client: self.buffers.client.clone(),
+            })
         });
         done.await.map_err(|_| jsonrpc::Error::internal_error())?.map_err(failure)
     }
@@ -138,6 +143,7 @@ impl Chat {
 pub struct Context {
     pub agent: Arc<Agent>,
     pub home: Home,
+    pub client: Client,
     folders: Vec<PathBuf>,
 }
 

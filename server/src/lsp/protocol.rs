@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tenon_agent::settings::Chat;
 use tenon_agent::{Answer, Draft, Event, Format, SandboxMode};
-use tenon_models::Thinking;
+use tenon_models::{SignInPrompt, Thinking};
 use tower_lsp_server::ls_types::notification::Notification;
 use tower_lsp_server::ls_types::request::Request;
 use tower_lsp_server::ls_types::{TextEdit, Uri};
@@ -177,6 +177,7 @@ notifications! {
     EventNotification "tenon/event" Event;
     StatusNotification "tenon/status" CompilerStatus;
     SettingsChanged "tenon/settingsChanged" Value;
+    SignInNotification "tenon/signInPrompt" SignInPrompt;
     Reveal "tenon/reveal" SessionParams;
 }
 

@@ -51,7 +51,7 @@ pub struct World {
 }
 
 impl World {
-    /// A project with these files, and settings that offer `local/m` and `claude/claude-sonnet-5-6`.
+    /// A project with these files, and settings that offer the scripted model in each wire format.
     pub fn new(files: &[(&str, &str)]) -> Self {
         let dir = tempfile::tempdir().unwrap();
         let base = dir.path().canonicalize().unwrap();
@@ -100,6 +100,8 @@ impl World {
             "endpoints": {
                 "local": { "baseUrl": self.model.url(), "models": ["m"] },
                 "claude": { "baseUrl": self.model.url(), "api": "anthropic", "models": ["claude-sonnet-5-6"] },
+                "gpt": { "baseUrl": self.model.url(), "api": "responses", "models": ["gpt"] },
+                "gemini": { "baseUrl": self.model.url(), "api": "gemini", "models": ["gemini-3"] },
             },
         });
         settings.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
@@ -134,9 +136,21 @@ impl World {
     pub fn program(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         for (name, _) in std::env::vars() {
-            if ["ANTHROPIC_", "OPENAI_", "XDG_", "CLICOLOR", "GIT_CONFIG"]
-                .iter()
-                .any(|it| name.starts_with(it))
+            if [
+                "ANTHROPIC_",
+                "OPENAI_",
+                "GEMINI_",
+                "GOOGLE_",
+                "CLOUDSDK_",
+                "OPENROUTER_",
+                "COPILOT_",
+                "CODEX_",
+                "XDG_",
+                "CLICOLOR",
+                "GIT_CONFIG",
+            ]
+            .iter()
+            .any(|it| name.starts_with(it))
             {
                 command.env_remove(name);
             }

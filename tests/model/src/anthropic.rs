@@ -1,7 +1,5 @@
 //! The rules and the stream of Anthropic Messages.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use serde_json::{Value, json};
 
 use crate::request::sequence;
@@ -19,7 +17,9 @@ pub fn check(request: &Request) -> Result<(), String> {
     if let Some(budget) = body["thinking"]["budget_tokens"].as_u64() {
         ensure((1024..max_tokens).contains(&budget), "the thinking budget is out of range")?;
     }
-    for tool in items(&body["tools"]) {
+    for tool in
+        items(&body["tools"]).iter().filter(|it| it["name"] != "web_search" || it["type"].is_null())
+    {
         only_fields(tool, &["name", "description", "input_schema", "cache_control"])?;
         ensure(is_name(&tool["name"]) && tool["input_schema"]["type"] == "object", "a bad tool")?;
     }
@@ -54,6 +54,10 @@ pub fn check(request: &Request) -> Result<(), String> {
                     let expected = sign(body, at, block["thinking"].as_str().unwrap_or_default());
                     ensure(block["signature"] == expected, "a thinking signature is invalid")?;
                 }
+                "image" => ensure(
+                    block["source"]["data"].as_str().is_some_and(|it| it.len() <= 5 << 20),
+                    "a bad image",
+                )?,
                 "tool_use" => {
                     ensure(is_name(&block["id"]) && !used.contains(&&block["id"]), "a bad id")?;
                     ensure(is_name(&block["name"]), "a tool_use has a bad name")?;
@@ -70,9 +74,7 @@ pub fn check(request: &Request) -> Result<(), String> {
 
 /// A signature covers the thinking and all that came before its message.
 fn sign(body: &Value, message: usize, thinking: &str) -> String {
-    let mut hasher = DefaultHasher::new();
-    (sequence(body, message), thinking).hash(&mut hasher);
-    format!("{:x}", hasher.finish())
+    crate::sign((sequence(body, message), thinking))
 }
 
 /// The events of the content, and those that close the reply.

@@ -28,7 +28,12 @@ pub fn check(request: &Request) -> Result<(), String> {
     let mut open: Vec<&Value> = Vec::new();
     for message in messages {
         let calls = items(&message["tool_calls"]);
-        ensure(message["content"].is_string() || !calls.is_empty(), "a message has no content")?;
+        ensure(
+            message["content"].is_string()
+                || (message["role"] == "user" && message["content"].is_array())
+                || !calls.is_empty(),
+            "a message has no content",
+        )?;
         if message["role"] == "tool" {
             let at = open.iter().position(|id| **id == message["tool_call_id"]);
             open.remove(at.ok_or("a tool message answers no open call")?);

@@ -55,6 +55,8 @@ fn read(reader: &mut BufReader<TcpStream>) -> io::Result<Request> {
     let mut body = vec![0; bytes];
     reader.read_exact(&mut body)?;
     let at = Instant::now();
-    let body = Arc::new(serde_json::from_slice(&body).unwrap_or_default());
+    let body = Arc::new(
+        serde_json::from_slice(&body).unwrap_or_else(|_| String::from_utf8_lossy(&body).into()),
+    );
     Ok(Request { path: parsed.path.unwrap_or_default().into(), headers, body, bytes, at })
 }

@@ -1,12 +1,14 @@
-//! A model server on loopback for tests and benchmarks. It speaks Chat Completions and Anthropic
-//! Messages, answers from a script, and refuses what the real APIs refuse.
+//! A model server on loopback for tests and benchmarks. It speaks the four wire formats,
+//! answers from a script, and refuses what the real APIs refuse.
 //!
 //! Dropping it fails the test if it refused a request or if some of the script was never asked for.
 
 mod anthropic;
 mod chat;
+mod gemini;
 mod http;
 mod request;
+mod responses;
 mod step;
 
 use std::collections::VecDeque;
@@ -54,7 +56,7 @@ impl Model {
         Self { port, shared }
     }
 
-    /// The `baseUrl` of an endpoint in either format.
+    /// The `baseUrl` of an endpoint in any format.
     pub fn url(&self) -> String {
         format!("http://127.0.0.1:{}/v1", self.port)
     }
@@ -96,7 +98,10 @@ impl Shared {
         let checked = match request.path.as_str() {
             "/v1/chat/completions" => chat::check(&request),
             "/v1/messages" => anthropic::check(&request),
-            path => Err(format!("there is no route {path}")),
+            "/v1/responses" => responses::check(&request),
+            _ if request.is_gemini() => gemini::check(&request),
+            // Sign-in, model lists, pages and the like: the step must be a `Step::status`.
+            _ => Ok(()),
         };
         let next = {
             let mut state = self.state.lock();
@@ -139,6 +144,13 @@ fn only_fields(object: &serde_json::Value, known: &[&str]) -> Result<(), String>
     fields
         .find(|it| !known.contains(&it.as_str()))
         .map_or(Ok(()), |it| Err(format!("unknown field {it}")))
+}
+
+/// A signature that is valid only after the same `earlier` conversation.
+fn sign(earlier: impl std::hash::Hash) -> String {
+    let mut hasher = std::hash::DefaultHasher::new();
+    earlier.hash(&mut hasher);
+    format!("{:x}", std::hash::Hasher::finish(&hasher))
 }
 
 fn is_name(value: &serde_json::Value) -> bool {

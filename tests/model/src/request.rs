@@ -1,4 +1,4 @@
-//! A request as the model received it, readable in the same way in both formats.
+//! A request as the model received it, readable in the same way in every format.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -20,26 +20,52 @@ pub struct Request {
 }
 
 impl Request {
+    pub(crate) fn is_gemini(&self) -> bool {
+        self.path.ends_with(":streamGenerateContent?alt=sse")
+    }
+
+    pub(crate) fn messages(&self) -> &[Value] {
+        conversation(&self.body)
+    }
+
     pub fn system(&self) -> &str {
-        let body = &self.body;
-        body["system"][0]["text"].as_str().or(body["messages"][0]["content"].as_str()).unwrap_or("")
+        let places = [
+            "/system/0/text",
+            "/systemInstruction/parts/0/text",
+            "/messages/0/content",
+            "/input/0/content",
+        ];
+        places.iter().find_map(|it| self.body.pointer(it)?.as_str()).unwrap_or("")
     }
 
     pub fn tools(&self) -> Vec<&str> {
-        let tools = items(&self.body["tools"]).iter();
+        let tools = &self.body["tools"];
+        let tools = items(tools[0].get("functionDeclarations").unwrap_or(tools)).iter();
         tools.filter_map(|it| it["name"].as_str().or(it["function"]["name"].as_str())).collect()
     }
 
     /// The tool results and user texts that came after the model's last reply, in order.
     pub fn news(&self) -> Vec<&str> {
-        let messages = items(&self.body["messages"]);
-        let known = |it: &Value| it["role"] == "assistant" || it["role"] == "system";
-        let fresh = &messages[messages.iter().rposition(known).map_or(0, |at| at + 1)..];
-        let parts = fresh.iter().flat_map(|message| match &message["content"] {
-            Value::Array(blocks) => blocks.iter().collect(),
-            _ => vec![message],
+        let messages = self.messages();
+        let is_news = |it: &Value| {
+            it["role"] == "user" || it["role"] == "tool" || it["type"] == "function_call_output"
+        };
+        let fresh =
+            &messages[messages.iter().rposition(|it| !is_news(it)).map_or(0, |at| at + 1)..];
+        let parts = fresh.iter().flat_map(|message| {
+            match message.get("parts").unwrap_or(&message["content"]) {
+                Value::Array(blocks) => blocks.iter().collect(),
+                _ => vec![message],
+            }
         });
-        parts.filter_map(|it| it["content"].as_str().or(it["text"].as_str())).collect()
+        let places = [
+            "/content",
+            "/text",
+            "/output",
+            "/functionResponse/response/output",
+            "/functionResponse/response/error",
+        ];
+        parts.filter_map(|part| places.iter().find_map(|it| part.pointer(it)?.as_str())).collect()
     }
 
     /// The last of [`Request::news`].
@@ -61,9 +87,10 @@ pub(crate) fn sequence(body: &Value, messages: usize) -> Vec<Value> {
         piece.as_object_mut().map(|it| it.shift_remove("cache_control"));
         piece
     };
-    let mut pieces = vec![body["model"].clone(), body["tools"].clone()];
+    let mut pieces =
+        vec![body["model"].clone(), body["tools"].clone(), body["systemInstruction"].clone()];
     pieces.extend(items(&body["system"]).iter().map(bare));
-    for message in items(&body["messages"]).iter().take(messages) {
+    for message in conversation(body).iter().take(messages) {
         match &message["content"] {
             Value::Array(blocks) => {
                 pieces.push(message["role"].clone());
@@ -73,4 +100,8 @@ pub(crate) fn sequence(body: &Value, messages: usize) -> Vec<Value> {
         }
     }
     pieces
+}
+
+fn conversation(body: &Value) -> &[Value] {
+    ["messages", "input", "contents"].iter().find_map(|it| body.get(it)).map_or(&[], items)
 }

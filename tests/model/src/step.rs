@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::http::Response;
-use crate::{Request, anthropic, chat};
+use crate::{Request, anthropic, chat, gemini, responses};
 
 #[derive(Clone, Default)]
 pub struct Step {
@@ -41,7 +41,12 @@ pub fn call(name: &str, arguments: Value) -> Step {
 }
 
 impl Step {
-    /// An HTTP error instead of a stream.
+    /// These events, as a stream.
+    pub fn events(events: impl IntoIterator<Item = Value>) -> Self {
+        Self::status(200, &events.into_iter().map(event).collect::<String>())
+    }
+
+    /// Any HTTP response instead of a model's stream.
     pub fn status(status: u16, body: &str) -> Self {
         Self { failure: Some((status, body.into())), ..Self::default() }
     }
@@ -94,12 +99,14 @@ impl Step {
         if let Some((status, body)) = self.failure {
             return Response { status, headers: self.headers, chunks: vec![body], hang: false };
         }
-        let turn = crate::items(&request.body["messages"]).len();
+        let turn = request.messages().len();
         for (at, call) in self.calls.iter_mut().enumerate() {
             call.id.get_or_insert_with(|| format!("call_{turn}_{at}"));
         }
         let (mut chunks, closing) = match request.path.as_str() {
             "/v1/messages" => anthropic::stream(&self, request),
+            "/v1/responses" => responses::stream(&self, request),
+            _ if request.is_gemini() => gemini::stream(&self, request),
             _ => chat::stream(&self),
         };
         match self.ending {

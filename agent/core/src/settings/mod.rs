@@ -37,7 +37,12 @@ pub struct Settings {
     pub schema: Option<String>,
     /// The model of new sessions, as `provider/model`. Without it, the first that is set up.
     pub model: Option<String>,
+    /// How hard models think, where a session has not chosen.
     pub thinking: Thinking,
+    /// Describes images for a model that cannot see them, as `provider/model`.
+    pub vision_model: Option<String>,
+    /// Makes images, as `provider/model`. Without it, the first provider that can.
+    pub image_model: Option<String>,
     /// Model servers by name. The name is the `provider` in `provider/model`.
     pub endpoints: BTreeMap<String, Endpoint>,
     /// Adjustments to the built-in providers.
@@ -45,6 +50,7 @@ pub struct Settings {
     pub typescript: TypeScript,
     pub approvals: Approvals,
     pub sandbox: Sandbox,
+    pub web: Web,
     pub goal: GoalLimits,
     pub chat: Chat,
     /// Settings for single projects, by the project's absolute path. Only in your own settings.
@@ -124,6 +130,24 @@ pub enum EditMode {
     Auto,
     /// Show its diff and ask.
     Ask,
+}
+
+/// Searching and reading the web.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Web {
+    /// Whether the agent has the web tools.
+    pub enabled: bool,
+    /// The address of a SearXNG server, for searching without a provider.
+    pub search_url: Option<String>,
+    /// Hosts whose pages are read without asking, even at an address that the model wrote itself.
+    pub hosts: Vec<String>,
+}
+
+impl Default for Web {
+    fn default() -> Self {
+        Self { enabled: true, search_url: None, hosts: Vec::new() }
+    }
 }
 
 /// When a `/goal` pauses by itself.

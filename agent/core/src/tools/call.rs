@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use bstr::ByteSlice;
 use parking_lot::Mutex;
+use tenon_models::Model;
 use tenon_sandbox::{Access, Place, Sandbox, Zone};
 use tokio_util::sync::CancellationToken;
 
@@ -27,6 +28,8 @@ pub struct Call<'a> {
     pub session: &'a Arc<Session>,
     pub cancel: &'a CancellationToken,
     pub settings: Settings,
+    /// The conversation's.
+    pub model: &'a Model,
     /// In plan mode, nothing may change but the files under [`PLANS`].
     pub planning: bool,
     /// The paths that the call has been cleared to read.
@@ -38,9 +41,10 @@ impl<'a> Call<'a> {
         id: &'a str,
         session: &'a Arc<Session>,
         cancel: &'a CancellationToken,
+        model: &'a Model,
     ) -> Result<Self, Error> {
         let (settings, planning) = (session.settings()?, session.standing()?.planning);
-        Ok(Self { id, session, cancel, settings, planning, cleared: Mutex::default() })
+        Ok(Self { id, session, cancel, settings, model, planning, cleared: Mutex::default() })
     }
 
     pub fn root(&self) -> &Path {
@@ -53,6 +57,14 @@ impl<'a> Call<'a> {
 
     pub fn language(&self) -> &dyn Language {
         &*self.session.services.language
+    }
+
+    /// For work on the side. What it reads never leaves the conversation's provider.
+    pub fn fast_model(&self) -> Model {
+        let fast = self.settings.endpoints().fast_models(self.model).into_iter();
+        fast.take(1)
+            .find(|it| it.provider == self.model.provider)
+            .unwrap_or_else(|| self.model.clone())
     }
 
     pub fn touched(self) -> Vec<PathBuf> {

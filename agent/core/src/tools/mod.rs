@@ -5,6 +5,7 @@ mod bash;
 mod call;
 mod diagnostics;
 mod edit_file;
+mod generate_image;
 mod glob;
 mod grep;
 mod present_plan;
@@ -13,6 +14,8 @@ mod rename;
 mod symbols;
 mod todo;
 mod walk;
+mod web_read;
+mod web_search;
 mod write_file;
 
 use std::collections::BTreeMap;
@@ -23,7 +26,7 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use tenon_models::{Image, ToolSpec};
+use tenon_models::{Image, Model, ToolSpec};
 
 pub use call::Call;
 
@@ -33,7 +36,7 @@ use crate::settings::Settings;
 use crate::shell::Command;
 
 /// The tools that the model is offered under `settings`.
-pub fn available(settings: &Settings) -> Vec<Definition> {
+pub fn available(settings: &Settings, model: &Model) -> Vec<Definition> {
     let mut tools = vec![
         read_file::definition(),
         write_file::definition(),
@@ -54,6 +57,12 @@ pub fn available(settings: &Settings) -> Vec<Definition> {
             rename::definition(),
         ]);
     }
+    if settings.web.enabled {
+        tools.extend(
+            web_search::definition(settings, model).into_iter().chain([web_read::definition()]),
+        );
+    }
+    tools.extend(generate_image::definition(settings, model));
     tools
 }
 
@@ -84,6 +93,7 @@ pub struct Answer {
     pub text: String,
     pub images: Vec<Image>,
     pub todos: Option<Vec<Todo>>,
+    pub links: Vec<String>,
     pub seen: BTreeMap<PathBuf, String>,
 }
 

@@ -27,6 +27,7 @@ impl Turn {
         let (mut tries, mut renewals) = (0, 0);
         loop {
             self.tell_mode()?;
+            self.until_aborted(self.describe_images()).await??;
             match self.next_reply().await {
                 Err(Error::Model(error)) if error.kind() == ErrorKind::ContextOverflow => {
                     if tries == MAX_TRIES
@@ -45,12 +46,6 @@ impl Turn {
                         && renewals < 2 =>
                 {
                     renewals += 1;
-                    if error.kind() == ErrorKind::NoVision {
-                        self.session.notice(format!(
-                            "{} cannot see images, so they are left out.",
-                            self.model
-                        ));
-                    }
                     let epoch = self.session.history().epoch().cloned();
                     epoch.into_iter().try_for_each(|it| self.session.append(Body::Epoch(it)))?;
                 }

@@ -49,13 +49,14 @@ impl Turn {
         request: &ToolCall,
         with_verdict: bool,
     ) -> Result<(ToolResult, Vec<PathBuf>), Error> {
+        tracing::debug!("calling {}", request.name);
         let tool = self.definition(request).and_then(|it| it.parse(&request.arguments));
         let title = tool.as_ref().map_or_else(|_| request.name.clone(), |tool| tool.title());
         let mut result = ToolResult { call_id: request.id.clone(), title, ..ToolResult::default() };
         let (call_id, title) = (result.call_id.clone(), result.title.clone());
         self.session.emit(Update::ToolStarted { call_id, title });
 
-        let call = Call::new(&request.id, &self.session, &self.cancel)?;
+        let call = Call::new(&request.id, &self.session, &self.cancel, &self.model)?;
         let attempt = async { self.perform(&*tool?, &call, &mut result).await };
         let crashed = |_| Err(ToolError::Failed("Tenon hit a bug in this tool.".into()));
         if let Err(error) = AssertUnwindSafe(attempt).catch_unwind().await.unwrap_or_else(crashed) {
@@ -74,6 +75,7 @@ impl Turn {
             result.say(&verdict.text);
             result.verdict = Some(verdict);
         }
+        tracing::debug!("{} has its result", request.name);
         Ok((result, call.touched()))
     }
 
@@ -88,7 +90,8 @@ impl Turn {
             let edit = match call.until_aborted(tool.plan(call)).await?? {
                 Action::Answer(answer) => {
                     (result.output, result.images) = (answer.text, answer.images);
-                    (result.seen, result.todos) = (answer.seen, answer.todos);
+                    (result.seen, result.todos, result.links) =
+                        (answer.seen, answer.todos, answer.links);
                     return Ok(());
                 }
                 Action::Command(command) => {

@@ -5,6 +5,7 @@ mod dispatch;
 mod effects;
 pub mod goal;
 mod reply;
+mod vision;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,6 +14,7 @@ use tenon_models::{Model, Stop};
 use tokio_util::sync::CancellationToken;
 
 pub use effects::Effects;
+pub use reply::aside;
 
 use crate::event::Update;
 use crate::language::{Verdict, VerdictStatus};
@@ -101,7 +103,7 @@ impl Turn {
         let model = session.services.model(&settings, session.info().model.as_deref())?;
         session.set_model(&model.to_string())?;
 
-        let tools = tools::available(&settings);
+        let tools = tools::available(&settings, &model);
         let instructions = instructions::at_start(&session.services.home, session.root());
         let epoch = Epoch {
             model: model.to_string(),

@@ -47,6 +47,22 @@ impl Visit for Scan<'_> {
         query.visit_children_with(self);
     }
 
+    /// A bare name for a type reaches no member of an imported namespace that shares it.
+    fn visit_ts_type_ref(&mut self, reference: &TsTypeRef) {
+        match &reference.type_name {
+            TsEntityName::Ident(name) => self.mention(Ref::Local(Name::of(&name.sym))),
+            qualified => qualified.visit_with(self),
+        }
+        reference.type_params.visit_with(self);
+    }
+
+    fn visit_ts_interface_decl(&mut self, interface: &TsInterfaceDecl) {
+        self.mention(Ref::Local(Name::of(&interface.id.sym)));
+        interface.type_params.visit_with(self);
+        interface.extends.visit_with(self);
+        interface.body.visit_with(self);
+    }
+
     fn visit_ts_expr_with_type_args(&mut self, heritage: &TsExprWithTypeArgs) {
         heritage.expr.as_ref().visit_children_with(self);
         heritage.type_args.visit_with(self);

@@ -23,6 +23,9 @@ struct Args {
     edits: usize,
     #[arg(long, default_value_t = 1)]
     seed: u64,
+    /// Give `tsc --watch` each edit as one write in place, its best case
+    #[arg(long)]
+    in_place: bool,
     /// Print every edit's times too
     #[arg(long)]
     verbose: bool,

@@ -1,8 +1,10 @@
 //! From the model's call of `edit_file` to its result, beside `tsc --watch` on a second copy.
 
-use std::io::{BufRead, BufReader, Lines};
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
-use std::process::{Child, ChildStdout};
+use std::process::Child;
+use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
 use rand::prelude::*;
@@ -13,6 +15,8 @@ use tenon_trials::syntax::Source;
 use crate::agent::Turn;
 use crate::{Args, geometric_mean, median, milliseconds};
 
+/// The pause before each timed edit, in which whoever ran last finishes its work.
+const QUIET: Duration = Duration::from_millis(400);
 const FUNCTIONS: &str = "(export_statement [(function_declaration X) (lexical_declaration (variable_declarator value: (arrow_function X)))])";
 
 /// A name, where the edit goes, and what it puts there.
@@ -77,7 +81,8 @@ fn sample(world: &World, query: &str, insertion: &str, random: &mut StdRng) -> S
 struct Watch {
     world: World,
     child: Child,
-    lines: Lines<BufReader<ChildStdout>>,
+    /// `true` when it starts to compile, and `false` when it has finished.
+    news: Receiver<bool>,
 }
 
 impl Watch {
@@ -91,23 +96,36 @@ impl Watch {
             "--preserveWatchOutput",
         ]);
         let mut child = command.spawn().unwrap();
-        let mut watch =
-            Self { lines: BufReader::new(child.stdout.take().unwrap()).lines(), child, world };
+        let ((sender, news), output) = (channel(), BufReader::new(child.stdout.take().unwrap()));
+        std::thread::spawn(move || {
+            let lines = output.lines().map_while(Result::ok);
+            let lines = lines
+                .filter(|it| it.contains("Starting") || it.contains("Watching for file changes"));
+            lines.map(|it| it.contains("Starting")).try_for_each(|it| sender.send(it))
+        });
+        let watch = Self { world, child, news };
         watch.wait();
         watch
     }
 
-    fn wait(&mut self) {
-        self.lines
-            .by_ref()
-            .map(Result::unwrap)
-            .find(|it| it.contains("Watching for file changes"))
-            .unwrap();
+    fn wait(&self) {
+        while self.news.recv().unwrap() {}
     }
 
-    fn take(&mut self, sample: &Sample, text: &str) -> f64 {
+    /// Saves as Tenon does, by renaming a new file over the old one. With `in_place` it saves by one
+    /// `write` call instead, which no editor does, and which spares the watcher its debounce.
+    fn take(&self, sample: &Sample, text: &str, in_place: bool) -> f64 {
+        while self.news.recv_timeout(QUIET).is_ok() {
+            self.wait();
+        }
+        let path = self.world.root.join(&sample.path);
         let began = Instant::now();
-        self.world.write(&sample.path, text);
+        if in_place {
+            File::options().write(true).open(path).unwrap().write_all(text.as_bytes()).unwrap();
+        } else {
+            fs::write(path.with_extension("tmp"), text).unwrap();
+            fs::rename(path.with_extension("tmp"), path).unwrap();
+        }
         self.wait();
         milliseconds(began.elapsed())
     }
@@ -129,11 +147,6 @@ fn warm_turn(world: &World) -> Turn<'_> {
     turn
 }
 
-/// Lets whoever ran last finish collecting its garbage.
-fn settle() {
-    std::thread::sleep(Duration::from_millis(200));
-}
-
 pub fn time(args: &Args) {
     for version in &args.typescript {
         println!(
@@ -142,18 +155,17 @@ pub fn time(args: &Args) {
         let mut all = Vec::new();
         for project in &args.projects {
             let world = projects::open(project, version);
-            let (mut watch, mut turn) =
+            let (watch, mut turn) =
                 (Watch::start(projects::open(project, version)), warm_turn(&world));
             let mut random = StdRng::seed_from_u64(args.seed);
             for (kind, query, insertion) in kinds() {
                 let mut times = Vec::new();
                 for _ in 0..args.edits {
                     let sample = sample(&world, &query, insertion, &mut random);
-                    settle();
+                    std::thread::sleep(QUIET);
                     let (ours, result) = turn.take(sample.steps[0].clone());
                     assert!(result.contains("new error"), "{result}");
-                    settle();
-                    let theirs = watch.take(&sample, &sample.after);
+                    let theirs = watch.take(&sample, &sample.after, args.in_place);
                     if args.verbose {
                         let verdict = result.lines().nth(1).unwrap();
                         println!(
@@ -164,7 +176,7 @@ pub fn time(args: &Args) {
                     }
                     times.push((ours, theirs));
                     turn.take(sample.steps[1].clone());
-                    watch.take(&sample, &sample.before);
+                    watch.take(&sample, &sample.before, false);
                 }
                 let (ours, theirs) = (
                     geometric_mean(times.iter().map(|it| it.0)),
