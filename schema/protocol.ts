@@ -197,6 +197,23 @@ text: string, thinking: string, activity: string | null, tools: Array<RunningToo
 
 export type MentionsParams = { session: string, query: string, };
 
+/**
+ * What a client shows about a model.
+ */
+export type ModelInfo = {
+/**
+ * As `provider/model`.
+ */
+id: string, name: string, provider: string, providerName: string, contextWindow: number | null, maxOutputTokens: number | null,
+/**
+ * Whether it can see images, if that is known.
+ */
+vision: boolean | null,
+/**
+ * Its levels besides `auto`, from least to most. Empty if it does not think.
+ */
+thinking: Array<ThinkingLevel>, price: Price | null, };
+
 export type ModifiedParams = { uri: string, modified: boolean, };
 
 export type Note = { text: string,
@@ -211,7 +228,11 @@ verdict?: Verdict,
 /**
  * Whether plan mode is on, if that is what the note tells.
  */
-planning?: boolean, };
+planning?: boolean,
+/**
+ * The id of the image that the note describes.
+ */
+image?: string, };
 
 export type Outcome = "done" | "aborted" | "failed" | "invalid";
 
@@ -229,6 +250,11 @@ contextTokens: number, contextWindow: number | null,
  */
 spent: Usage, };
 
+/**
+ * US dollars for a million tokens. Cached tokens without a price of their own cost as input.
+ */
+export type Price = { input: number, output: number, cacheRead: number | null, cacheWrite: number | null, };
+
 export type Problem = { path: string,
 /**
  * From 1.
@@ -242,6 +268,29 @@ column: number, severity: string,
  * Such as `TS2554`.
  */
 code: string, message: string, };
+
+/**
+ * What a client shows about a provider or an endpoint. It never holds a key.
+ */
+export type ProviderInfo = { id: string, name: string,
+/**
+ * Whether its models are on offer.
+ */
+ready: boolean,
+/**
+ * One line: where its credentials come from, or what it needs.
+ */
+status: string,
+/**
+ * Whether Tenon has saved credentials for it, which signing out removes.
+ */
+signedIn: boolean,
+/**
+ * The ways to sign in, best first.
+ */
+methods: Array<SignInMethod>, };
+
+export type ProviderParams = { provider: string, };
 
 export type Queued = { id: number,
 /**
@@ -346,6 +395,27 @@ chat: ChatSettings,
  * Why the settings cannot be used.
  */
 error: string | null, };
+
+export type SignInMethod = "key" | "browser" | "device" | "cli";
+
+export type SignInParams = { provider: string, method: SignInMethod,
+/**
+ * For the method `key`.
+ */
+key?: string, };
+
+/**
+ * What the user must do to sign in.
+ */
+export type SignInPrompt = {
+/**
+ * The http or https page to open.
+ */
+url: string,
+/**
+ * The code to enter there.
+ */
+userCode: string | null, };
 
 /**
  * A session as of event `seq`. A client goes on from there with the events that have a higher number.

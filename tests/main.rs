@@ -2,20 +2,27 @@
 #![allow(clippy::unwrap_used)]
 
 mod approvals;
+mod auth;
 mod chat;
 mod check;
+mod checkpoints;
+mod commands;
 mod editor_edits;
 mod files;
+mod images;
 mod instructions;
 mod language;
 mod layouts;
+mod neovim;
 mod providers;
 mod sandbox;
 mod search;
 mod sessions;
 mod settings;
 mod shell;
+mod steering;
 mod symbols;
 mod verdict;
+mod web;
 
 use tenon_harness as harness;

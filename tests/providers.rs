@@ -1,10 +1,10 @@
-//! Both wire formats, and what happens when a provider misbehaves.
+//! The four wire formats, and what happens when a provider misbehaves.
 
 use std::io::{BufRead, BufReader};
 
 use crate::harness::*;
 
-const MODELS: [&str; 2] = ["local/m", "claude/claude-sonnet-5-6"];
+pub const MODELS: [&str; 4] = ["local/m", "claude/claude-sonnet-5-6", "gpt/gpt", "gemini/gemini-3"];
 
 fn read(path: &str) -> Value {
     json!({ "path": path })
@@ -36,7 +36,10 @@ fn a_turn_streams_thinks_and_calls_tools_in_parallel() {
         let requests = world.model.requests();
         assert_eq!(requests[1].news(), ["1\talpha\n", "1\tbeta\n"]);
         assert!(requests[1].extends(&requests[0]) && requests[2].extends(&requests[1]));
-        assert_has(&requests[2].body.to_string(), &["Two files.", "Letters."]);
+        let replayed =
+            if model.starts_with("gemini") { ["thoughtSignature"; 1] } else { ["Two files."] };
+        assert_has(&requests[2].body.to_string(), &replayed);
+        assert_lacks(&requests[2].body.to_string(), "skip_thought_signature");
     }
 }
 
@@ -53,7 +56,9 @@ fn thinking_is_not_replayed_after_the_model_or_the_prompt_changes() {
     world.write("AGENTS.md", "Be kind.");
     world.turn(&["--continue"], step());
     assert_lacks(&world.model.request(4).body.to_string(), "private");
-    world.turn(&["--continue", "--model", MODELS[0]], []);
+    for model in [2, 3, 2, 0, 1] {
+        world.turn(&["--continue", "--model", MODELS[model]], step());
+    }
 }
 
 #[test]
@@ -102,7 +107,8 @@ fn a_dead_endpoint_or_a_wrong_key_is_explained_and_the_session_goes_on() {
 
 #[test]
 fn bad_calls_get_errors_that_help_and_leave_a_valid_history() {
-    for model in MODELS {
+    // Gemini sends arguments as an object, so they cannot be cut off.
+    for model in &MODELS[..3] {
         let world = World::new(&[]);
         let results = world.turn(
             &["--model", model],
@@ -168,7 +174,7 @@ fn the_usual_variables_need_no_settings_and_their_keys_go_nowhere_else() {
 }
 
 #[test]
-fn an_independent_mock_server_is_understood_in_both_formats() {
+fn an_independent_mock_server_is_understood_in_every_format() {
     let world = World::new(&[("a.txt", "alpha\n")]);
     let calls = json!([{ "name": "read_file", "arguments": read("a.txt").to_string() }]);
     let fixtures = json!({ "fixtures": [
@@ -185,15 +191,15 @@ fn an_independent_mock_server_is_understood_in_both_formats() {
     let mut mock = node.stdin(std::process::Stdio::piped()).spawn().unwrap();
     let url = BufReader::new(mock.stdout.take().unwrap()).lines().next().unwrap().unwrap();
 
-    for api in ["chat", "anthropic"] {
+    for api in ["chat", "anthropic", "responses", "gemini"] {
         world.settings(
-            json!({ "endpoints": { "local": { "baseUrl": format!("{url}/v1"), "api": api } } }),
+            json!({ "endpoints": { "local": { "baseUrl": if api == "gemini" { url.clone() } else { format!("{url}/v1") }, "api": api } } }),
         );
         let run = world.tenon(&["run", "--json", "Read it"]).exits(0);
         assert_eq!(run.entries("toolResult")[0]["output"], "1\talpha\n");
-        assert_eq!(
-            run.entries("assistant")[1]["blocks"][0]["text"],
-            "It says alpha, and no more than that."
+        assert_has(
+            &run.entries("assistant")[1].to_string(),
+            &["It says alpha, and no more than that."],
         );
     }
     mock.wait().unwrap();

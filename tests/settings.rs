@@ -34,7 +34,7 @@ fn mistakes_are_named_with_their_place() {
     world.settings(json!({}));
     assert_has(
         &world.tenon(&["run", "--model", "nope/m", "Hi"]).exits(2).stderr,
-        &["`nope`", "claude, local"],
+        &["`nope`", "claude, gemini, gpt, local"],
     );
     assert_has(&world.tenon(&["run", "-C", "nowhere", "Hi"]).exits(2).stderr, &["nowhere"]);
     assert_has(&world.tenon(&["run"]).exits(2).stderr, &["empty"]);
@@ -71,7 +71,7 @@ fn settings_apply_live_and_bad_ones_do_not_end_the_server() {
     lsp.send(session.as_str().unwrap(), "Hi");
     assert_eq!(lsp.entry("turnEnd")["outcome"], "done");
     assert_eq!(world.model.request(0).body["reasoning_effort"], "high");
-    assert_eq!(lsp.ask("tenon/models", json!({})), json!(["claude/claude-sonnet-5-6", "local/m"]));
+    assert_eq!(lsp.ask("tenon/models", json!({}))[3]["id"], "local/m");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Development tasks, run as `cargo xtask`.
 
+mod lint;
 mod tools;
 
 use std::path::Path;
@@ -13,6 +14,8 @@ use xshell::{Shell, cmd};
 enum Task {
     /// Install the pinned programs that tests need, under target/tools
     Tools,
+    /// Run the formatters, linters and type checkers
+    Lint,
     /// Write the files in schema/ from the Rust types
     Generate,
     /// Install those programs and run every test
@@ -42,6 +45,7 @@ fn main() -> Result<()> {
     let _path = sh.push_env("PATH", tools::install(&sh)?);
     match task {
         Task::Tools => {}
+        Task::Lint => lint::run(&sh)?,
         Task::Bench { args } => trial(&sh, "bench", &args)?,
         Task::Differential { args } => trial(&sh, "differential", &args)?,
         Task::Generate => {

@@ -12,6 +12,11 @@ const MICROMAMBA: &str =
 
 const PROGRAMS: &[&str] = &[
     "nvim=0.12.2",
+    "helix=25.07.1",
+    "lua-language-server=3.17.1",
+    "selene=0.29.0",
+    "stylua=2.5.2",
+    "code-server=4.114.0",
     "nodejs=22.22.3",
     "ripgrep=15.2.0",
     #[cfg(target_os = "linux")]

@@ -10,6 +10,9 @@ use tenon_store::{Result, now, open_database};
 
 use crate::{Content, Record, Span, Version};
 
+/// What is known of each file, by its path.
+type Remembered = HashMap<String, (i64, String)>;
+
 const MIGRATIONS: &[&str] = &[include_str!("schema.sql")];
 const HASH_CHARS: usize = 32;
 
@@ -61,7 +64,7 @@ impl Store {
     }
 
     /// The id of `root`, and the stamp and hash that each of its files was last seen with.
-    pub(crate) fn remembered(&self, root: &Path) -> Result<(i64, HashMap<String, (i64, String)>)> {
+    pub(crate) fn remembered(&self, root: &Path) -> Result<(i64, Remembered)> {
         let db = self.db.lock();
         let id = db.query_row(
             "INSERT INTO roots (path, used) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET used = ?2 RETURNING id",

@@ -171,7 +171,7 @@ impl Error {
             _ if status == 404 || says(NO_SUCH_MODEL) => (
                 ErrorKind::UnknownModel,
                 format!(
-                    "Check the model's id and the baseUrl. `tenon auth models {name}` lists the models."
+                    "Check the model's id and the baseUrl. `tenon models --refresh {name}` lists the models."
                 ),
             ),
             300..400 => {

@@ -64,7 +64,7 @@ impl Lsp {
             events,
         };
         let folders = json!([{ "uri": uri(root), "name": "project" }]);
-        let params = json!({ "capabilities": capabilities, "workspaceFolders": folders });
+        let params = json!({ "processId": null, "rootUri": null, "capabilities": capabilities, "workspaceFolders": folders });
         lsp.capabilities = lsp.ask("initialize", params)["capabilities"].take();
         lsp.notify("initialized", json!({}));
         lsp

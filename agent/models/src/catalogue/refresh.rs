@@ -97,7 +97,7 @@ fn from_catalogue(id: &str, row: &Value) -> Facts {
 
 /// Each server adds its own fields to the list: vLLM, llama.cpp, OpenRouter, Copilot and Gemini.
 fn from_server(row: &Value) -> Option<Facts> {
-    let id = row["id"].as_str().or(row["name"].as_str()?.strip_prefix("models/"))?;
+    let id = row["id"].as_str().or_else(|| row["name"].as_str()?.strip_prefix("models/"))?;
     let (abilities, routes) = (&row["capabilities"], items(&row["supported_endpoints"]));
     let lacks =
         |list: &Value, item: &str| list.as_array().is_some_and(|it| !it.contains(&item.into()));

@@ -1,0 +1,25 @@
+local user = require('user')
+vim.lsp.enable('tenon')
+vim.api.nvim_create_autocmd('BufWritePre', { command = 'normal! ggdG' })
+for _, name in ipairs({ 'a.ts', 'notes.md' }) do
+  vim.cmd.edit(name)
+  user.keys('ggA mine<Esc>')
+  vim.cmd('Tenon ask Change ' .. name)
+  user.sees('Edit ' .. name)
+  user.idle()
+  user.equal(user.text(), '// one mine\n// 😀 TWO')
+  user.equal(vim.fn.readblob(name), '// one mine\r\n// 😀 TWO\r\n')
+  user.equal(vim.bo.modified, false)
+  user.keys('u')
+  user.equal(user.text(), '// one mine\n// 😀 two')
+end
+user.equal(vim.lsp.get_clients({ bufnr = 0 }), {})
+
+vim.cmd('redo | Tenon review')
+user.wait('diff mode', function()
+  return vim.wo.diff
+end)
+user.equal(user.text(vim.fn.winbufnr(1)), '// one mine\n// 😀 two')
+user.keys('gR')
+user.sees('Reverted')
+user.equal(user.text(vim.fn.bufnr('notes.md')), '// one mine\n// 😀 two')

@@ -1,0 +1,22 @@
+//! Formatters and linters on all code, and type checkers on the source.
+
+use anyhow::Result;
+use xshell::{Shell, cmd};
+
+use crate::tools;
+
+pub fn run(sh: &Shell) -> Result<()> {
+    cmd!(sh, "cargo fmt --all --check").run()?;
+    cmd!(sh, "cargo clippy --workspace --all-targets --locked -- -D warnings").run()?;
+    lua(sh)
+}
+
+fn lua(sh: &Shell) -> Result<()> {
+    let _dir = sh.push_dir("neovim-plugin");
+    cmd!(sh, "stylua --check .").run()?;
+    cmd!(sh, "selene .").run()?;
+    let (runtime, log) = (tools::dir().join("env/share/nvim/runtime"), tools::dir().join("luals"));
+    Ok(cmd!(sh, "lua-language-server --check . --logpath {log}")
+        .env("VIMRUNTIME", runtime)
+        .run()?)
+}
