@@ -67,7 +67,7 @@ export class Board extends Store<Shape> {
    */
   find(at: number): Shape;
   find(at: Point): Shape[];
-  find(at: number | Point): Shape | Shape[] {
+  find(at: number | Point) {
     return typeof at === "number" ? this.items[at] : this.items.filter((it) => it.kind === "dot");
   }
 
