@@ -23,6 +23,7 @@ mod shell;
 mod steering;
 mod symbols;
 mod verdict;
+mod vscode;
 mod web;
 
 use tenon_harness as harness;

@@ -3,12 +3,15 @@
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use crate::tools;
+use crate::{extension, tools};
 
 pub fn run(sh: &Shell) -> Result<()> {
     cmd!(sh, "cargo fmt --all --check").run()?;
     cmd!(sh, "cargo clippy --workspace --all-targets --locked -- -D warnings").run()?;
-    lua(sh)
+    lua(sh)?;
+    extension::prepare(sh)?;
+    let _dir = sh.push_dir(extension::FOLDER);
+    Ok(cmd!(sh, "npm run --silent check").run()?)
 }
 
 fn lua(sh: &Shell) -> Result<()> {

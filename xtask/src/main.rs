@@ -1,5 +1,6 @@
 //! Development tasks, run as `cargo xtask`.
 
+mod extension;
 mod lint;
 mod tools;
 
@@ -14,6 +15,8 @@ use xshell::{Shell, cmd};
 enum Task {
     /// Install the pinned programs that tests need, under target/tools
     Tools,
+    /// Build and install the binary and the VS Code extension
+    Install,
     /// Run the formatters, linters and type checkers
     Lint,
     /// Write the files in schema/ from the Rust types
@@ -45,13 +48,19 @@ fn main() -> Result<()> {
     let _path = sh.push_env("PATH", tools::install(&sh)?);
     match task {
         Task::Tools => {}
+        Task::Install => extension::install(&sh)?,
         Task::Lint => lint::run(&sh)?,
         Task::Bench { args } => trial(&sh, "bench", &args)?,
         Task::Differential { args } => trial(&sh, "differential", &args)?,
         Task::Generate => {
             cmd!(sh, "cargo test --workspace --bins generated_").env("TENON_GENERATE", "1").run()?
         }
-        Task::Test { args } => cmd!(sh, "cargo test --workspace --locked {args...}").run()?,
+        Task::Test { args } => {
+            cmd!(sh, "cargo build --workspace --all-targets --locked").run()?;
+            extension::package(&sh, "target/debug/tenon")?;
+            let _browser = sh.push_env("TENON_CHROMIUM", extension::browser(&sh)?);
+            cmd!(sh, "cargo test --workspace --locked {args...}").run()?;
+        }
     }
     Ok(())
 }
@@ -59,5 +68,7 @@ fn main() -> Result<()> {
 fn trial(sh: &Shell, name: &str, args: &[String]) -> Result<()> {
     tools::packages(sh, "tests/trials/projects", "projects")?;
     cmd!(sh, "cargo build --release --locked --workspace").run()?;
+    extension::package(sh, "target/release/tenon")?;
+    let _browser = sh.push_env("TENON_CHROMIUM", extension::browser(sh)?);
     Ok(cmd!(sh, "target/release/{name} {args...}").run()?)
 }

@@ -27,6 +27,10 @@ pub fn dir() -> &'static Path {
     Path::new(env!("TENON_TEST_TOOLS"))
 }
 
+pub fn program(name: &str) -> PathBuf {
+    dir().join("env/bin").join(name)
+}
+
 /// Brings the tools up to date and returns a `PATH` that finds them first.
 pub fn install(sh: &Shell) -> Result<OsString> {
     let prefix = dir().join("env");
@@ -59,14 +63,14 @@ pub fn packages(sh: &Shell, source: &str, folder: &str) -> Result<()> {
             sh.create_dir(&target)?;
             sh.copy_file(source.join("package.json"), &target)?;
             sh.copy_file(source.join("package-lock.json"), &target)?;
-            let (_dir, npm) = (sh.push_dir(&target), dir().join("env/bin/npm"));
+            let (_dir, npm) = (sh.push_dir(&target), program("npm"));
             Ok(cmd!(sh, "{npm} ci --ignore-scripts --no-bin-links").run()?)
         },
     )
 }
 
 /// Runs `install` when the pins differ from those of its last success.
-fn unless_current(
+pub fn unless_current(
     sh: &Shell,
     name: &str,
     pins: &str,

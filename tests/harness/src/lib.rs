@@ -34,6 +34,10 @@ pub fn tool(path: &str) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| panic!("{path:?} is missing: run `cargo xtask tools`"))
 }
 
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
+}
+
 /// The `tenon` that was built with the running test or benchmark.
 pub fn binary() -> PathBuf {
     let own = std::env::current_exe().unwrap();
@@ -205,6 +209,15 @@ impl World {
     #[track_caller]
     pub fn call(&self, tool: &str, arguments: Value) -> String {
         self.turn(&["--approve", "all"], [call(tool, arguments)]).remove(0)
+    }
+
+    /// Runs one of the extension's scripts, which drives VS Code on this project. Returns its output.
+    #[track_caller]
+    pub fn vscode(&self, script: &str) -> String {
+        let script = repository().join(format!("vscode-extension/test/{script}.ts"));
+        let run = Run::from(self.program("node").arg(script).output().unwrap());
+        assert!(run.code == Some(0), "{}", run.stderr);
+        run.stdout
     }
 
     pub fn lsp(&self) -> Lsp {

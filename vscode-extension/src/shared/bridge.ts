@@ -1,0 +1,64 @@
+// The messages between the panel and the extension host.
+
+import type { Attachment, ChangesParams, Event, ExportParams, ServerRequests } from "./server.ts";
+
+/** What only VS Code can do. The host passes every other request on to the server. */
+export interface HostRequests {
+  /** The panel has loaded, and takes pushes from here on. */
+  ready: (params: null) => { workbench: Workbench; saved: Record<string, unknown> };
+  /** Keeps a value across reloads. `null` drops it. */
+  save: (params: { key: string; value: unknown }) => void;
+  /** The session that is on screen, whose approvals need no notification. */
+  showing: (params: { session: string | null }) => void;
+  openFile: (params: { path: string; root?: string; line?: number; column?: number }) => void;
+  review: (params: ChangesParams & { path?: string }) => void;
+  export: (params: ExportParams) => void;
+  run: (params: { action: Action }) => void;
+  editSettings: (params: null) => void;
+  addEndpoint: (params: null) => void;
+  /** Without `provider`, the user picks one. */
+  connect: (params: { provider?: string }) => void;
+}
+
+export type Action = "openFolder" | "trust" | "restart" | "showLog";
+
+export type Requests = ServerRequests & HostRequests;
+
+export type ServerState =
+  { type: "untrusted" | "starting" | "running" } | { type: "stopped"; reason: string };
+
+export interface Folder {
+  name: string;
+  path: string;
+}
+
+/** The file that the user is in, or what they have selected in it. */
+export type Place = Extract<Attachment, { type: "file" | "selection" }>;
+
+export interface Workbench {
+  server: ServerState;
+  folders: Folder[];
+  place: Place | null;
+}
+
+export type Page = "chat" | "sessions" | "settings" | "messages";
+
+export type Push =
+  | { type: "workbench"; change: Partial<Workbench> }
+  | { type: "events"; events: Event[] }
+  | { type: "settingsChanged" }
+  | { type: "show"; page: Page }
+  | { type: "open"; session: string }
+  | { type: "newSession" };
+
+export interface Call {
+  id: number;
+  method: keyof Requests;
+  params: unknown;
+}
+
+export type Reply = { type: "reply"; id: number } & ({ result: unknown } | { error: string });
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

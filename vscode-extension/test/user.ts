@@ -1,0 +1,127 @@
+// Installs the packaged extension in real VS Code, and offers what a user can do there.
+// `tests/vscode.rs` runs each test in a project's folder, and scripts the model.
+
+import { execFileSync, spawn } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, join } from "node:path";
+import { createInterface } from "node:readline";
+import { chromium, type Page } from "playwright-core";
+
+const data = join(homedir(), "code");
+const folders = ["--user-data-dir", data, "--extensions-dir", join(data, "extensions")];
+const env = { ...process.env, EXTENSIONS_GALLERY: "{}" };
+
+export async function inVsCode(
+  test: (user: User) => Promise<void>,
+  options: { trust?: boolean; query?: string } = {},
+) {
+  mkdirSync(join(data, "User"), { recursive: true });
+  configure({});
+  execFileSync(
+    "code-server",
+    [...folders, "--install-extension", join(import.meta.dirname, "../tenon.vsix")],
+    { env },
+  );
+  const flags = [
+    "--auth=none",
+    "--bind-addr=127.0.0.1:0",
+    "--disable-telemetry",
+    "--disable-update-check",
+  ];
+  const trust = options.trust ? [] : ["--disable-workspace-trust"];
+  const server = spawn("code-server", [...folders, ...flags, ...trust], {
+    env,
+    detached: true,
+    stdio: ["ignore", "pipe", "ignore"],
+  });
+  const browser = await chromium.launch({ executablePath: process.env.TENON_CHROMIUM });
+  const page = await browser.newPage({
+    viewport: { width: 1280, height: 800 },
+    permissions: ["clipboard-read", "clipboard-write"],
+  });
+  const user = userOf(page, Number(server.pid));
+  try {
+    let address: string | undefined;
+    for await (const line of createInterface(server.stdout)) {
+      if ((address = /listening on (http\S+)/.exec(line)?.[1])) break;
+    }
+    server.stdout.resume();
+    page.setDefaultTimeout(Number(process.env.TENON_PATIENCE ?? 60_000));
+    await page.goto(
+      `${String(address)}?${options.query ?? `folder=${encodeURIComponent(process.cwd())}`}`,
+    );
+    await test(user);
+  } catch (error) {
+    await user.shoot(`failed-${basename(String(process.argv[1]), ".ts")}`);
+    throw error;
+  } finally {
+    await browser.close();
+    process.kill(-Number(server.pid), "SIGKILL");
+  }
+}
+
+export function configure(more: object) {
+  const settings = {
+    "chat.disableAIFeatures": true,
+    "editor.formatOnSave": true,
+    "editor.minimap.enabled": false,
+    "files.autoSave": "off",
+    "workbench.colorTheme": "Default Dark Modern",
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "workbench.startupEditor": "none",
+    ...more,
+  };
+  writeFileSync(join(data, "User/settings.json"), JSON.stringify(settings));
+}
+
+export type User = ReturnType<typeof userOf>;
+
+function userOf(page: Page, pid: number) {
+  const panel = page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
+  const input = panel.getByRole("textbox", { name: "Message", exact: true });
+  const button = (name: string | RegExp) => panel.getByRole("button", { name, exact: true }).last();
+  async function pick(text: string) {
+    await page.locator(".quick-input-box input").fill(text);
+    await page
+      .locator(".quick-input-list .monaco-list-row.focused", { hasText: text.replace(">", "") })
+      .waitFor();
+    await page.keyboard.press("Enter");
+  }
+  async function quickly(text: string) {
+    await page.locator(".command-center-center").click();
+    await pick(text);
+  }
+  return {
+    page,
+    pid,
+    panel,
+    input,
+    button,
+    pick,
+    openFile: quickly,
+    command: (name: string) => quickly(`>${name}`),
+    click: (name: string | RegExp) => button(name).click(),
+    sees: (text: string | RegExp) => panel.getByText(text).last().waitFor(),
+    toggleChat: () =>
+      page
+        .getByRole("tab", { name: /^Tenon/ })
+        .locator("a")
+        .first()
+        .click(),
+    async answer(prompt: string, text: string) {
+      await page.locator(".quick-input-message", { hasText: prompt }).waitFor();
+      await page.locator(".quick-input-box input").fill(text);
+      await page.keyboard.press("Enter");
+    },
+    async send(text: string, key = "Control+Enter") {
+      await input.fill(text);
+      await input.press(key);
+    },
+    /** Saves a picture for a person to look at, if `TENON_SCREENSHOTS` names a folder. */
+    async shoot(name: string) {
+      const folder = process.env.TENON_SCREENSHOTS;
+      if (folder) await page.screenshot({ path: join(folder, `${name}.png`) });
+    },
+  };
+}

@@ -1,0 +1,70 @@
+// The main job: an edit, its verdict, an approval, the review and a revert.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { configure, inVsCode } from "./user.ts";
+
+await inVsCode(async (user) => {
+  const { page, panel } = user;
+  await user.toggleChat();
+  await user.sees("What should change?");
+  await user.openFile("money.ts");
+  await page.locator(".view-line", { hasText: "export type Cents" }).click();
+  await page.keyboard.press("End");
+  await page.keyboard.type("   // mine");
+  await user.button("Remove money.ts").waitFor();
+  await user.shoot("welcome");
+
+  await user.input.pressSequentially("Make the currency required in @mon");
+  await panel.getByRole("option", { name: /money.ts/ }).waitFor();
+  await user.shoot("mentions");
+  await user.input.press("Enter");
+  assert.equal(await user.input.inputValue(), "Make the currency required in @src/money.ts ");
+  await user.input.press("Control+Enter");
+
+  await user.click(/Edit src\/money.ts.*2 errors/);
+  await panel.getByRole("alertdialog").getByText("grep -rn format src", { exact: true }).waitFor();
+  assert.match(readFileSync("src/money.ts", "utf8"), /number; {3}\/\/ mine[^]*currency: string/);
+  await user.click(/receipt.ts L6:30 error TS2554/);
+  await page.getByText("Ln 6, Col 30").waitFor();
+  await page.locator(".squiggly-error").first().waitFor();
+  await user.shoot("approval");
+  for (const theme of ["Light Modern", "High Contrast", "Dark Modern"].filter(
+    () => process.env.TENON_SCREENSHOTS,
+  )) {
+    configure({ "workbench.colorTheme": `Default ${theme}` });
+    await page.waitForTimeout(2500);
+    await user.shoot(theme);
+  }
+
+  // Two servers run, and each error is listed once.
+  await page.getByRole("button", { name: "Errors: 4" }).waitFor();
+  await user.click("Run");
+  await user.sees("2 files changed");
+  await user.click("Copy the code");
+  assert.equal(await page.evaluate("navigator.clipboard.readText()"), 'format(charged, "EUR");\n');
+  assert.equal(await panel.locator(".transcript :is(img, script)").count(), 0);
+  await user.sees("<script>alert(1)</script>");
+
+  await user.click("Review receipt.ts");
+  await page.locator(".monaco-diff-editor .line-insert").first().waitFor();
+  await user.shoot("review");
+  await page.getByRole("button", { name: "Revert This File" }).click();
+  await user.button("Redo receipt.ts").waitFor();
+  assert.doesNotMatch(readFileSync("src/receipt.ts", "utf8"), /EUR/);
+
+  await user.openFile("money.ts");
+  await page.locator(".view-line", { hasText: "currency: string" }).click();
+  await page.keyboard.press("Control+z");
+  await page.locator(".view-line", { hasText: 'currency = "EUR"' }).waitFor();
+  await page.locator(".view-line", { hasText: "// mine" }).waitFor();
+
+  await user.openFile("checkout.ts");
+  await page.locator(".squiggly-error").first().waitFor();
+  await page.keyboard.press("F8");
+  await page.locator(".marker-widget").waitFor();
+  await page.keyboard.press("Control+.");
+  await page.locator(".action-widget .title", { hasText: "Fix with Tenon" }).waitFor();
+  await page.keyboard.press("Enter");
+  await user.sees("It lacks the tax rate.");
+});
