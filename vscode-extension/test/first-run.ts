@@ -15,8 +15,8 @@ await inVsCode(
       .first()
       .click();
     await user.sees("Connect a model");
+    await page.getByRole("button", { name: /^Close Modal/ }).click();
     await user.shoot("first-run");
-    await page.keyboard.press("Escape");
 
     await user.click("Add an endpoint");
     await user.answer("OpenAI-compatible", String(process.env.MODEL_URL));

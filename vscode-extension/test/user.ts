@@ -11,13 +11,22 @@ import { chromium, type Page } from "playwright-core";
 const data = join(homedir(), "code");
 const folders = ["--user-data-dir", data, "--extensions-dir", join(data, "extensions")];
 const env = { ...process.env, EXTENSIONS_GALLERY: "{}" };
+const SETTINGS = {
+  "chat.disableAIFeatures": true,
+  "editor.formatOnSave": true,
+  "editor.minimap.enabled": false,
+  "files.autoSave": "off",
+  "workbench.colorTheme": "Default Dark Modern",
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.startupEditor": "none",
+};
 
 export async function inVsCode(
   test: (user: User) => Promise<void>,
   options: { trust?: boolean; query?: string } = {},
 ) {
   mkdirSync(join(data, "User"), { recursive: true });
-  configure({});
+  writeFileSync(join(data, "User/settings.json"), JSON.stringify(SETTINGS));
   execFileSync(
     "code-server",
     [...folders, "--install-extension", join(import.meta.dirname, "../tenon.vsix")],
@@ -61,20 +70,6 @@ export async function inVsCode(
   }
 }
 
-export function configure(more: object) {
-  const settings = {
-    "chat.disableAIFeatures": true,
-    "editor.formatOnSave": true,
-    "editor.minimap.enabled": false,
-    "files.autoSave": "off",
-    "workbench.colorTheme": "Default Dark Modern",
-    "workbench.secondarySideBar.defaultVisibility": "hidden",
-    "workbench.startupEditor": "none",
-    ...more,
-  };
-  writeFileSync(join(data, "User/settings.json"), JSON.stringify(settings));
-}
-
 export type User = ReturnType<typeof userOf>;
 
 function userOf(page: Page, pid: number) {
@@ -83,10 +78,7 @@ function userOf(page: Page, pid: number) {
   const button = (name: string | RegExp) => panel.getByRole("button", { name, exact: true }).last();
   async function pick(text: string) {
     await page.locator(".quick-input-box input").fill(text);
-    await page
-      .locator(".quick-input-list .monaco-list-row.focused", { hasText: text.replace(">", "") })
-      .waitFor();
-    await page.keyboard.press("Enter");
+    await page.locator(".quick-input-list .label-name").getByText(text.replace(">", ""), { exact: true }).first().click();
   }
   async function quickly(text: string) {
     await page.locator(".command-center-center").click();

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { configure, inVsCode } from "./user.ts";
+import { inVsCode } from "./user.ts";
 
 await inVsCode(async (user) => {
   const { page, panel } = user;
@@ -27,18 +27,18 @@ await inVsCode(async (user) => {
   assert.match(readFileSync("src/money.ts", "utf8"), /number; {3}\/\/ mine[^]*currency: string/);
   await user.click(/receipt.ts L6:30 error TS2554/);
   await page.getByText("Ln 6, Col 30").waitFor();
-  await page.locator(".squiggly-error").first().waitFor();
-  await user.shoot("approval");
-  for (const theme of ["Light Modern", "High Contrast", "Dark Modern"].filter(
+  // Two servers run, and each error is listed once.
+  await page.getByRole("button", { name: "Errors: 4" }).waitFor();
+  for (const theme of ["Light Modern", "Dark High Contrast", "Dark Modern"].filter(
     () => process.env.TENON_SCREENSHOTS,
   )) {
-    configure({ "workbench.colorTheme": `Default ${theme}` });
-    await page.waitForTimeout(2500);
+    await user.command("Preferences: Color Theme");
+    await page.getByPlaceholder(/Select Color Theme/).waitFor();
+    await user.pick(theme);
+    await page.waitForTimeout(1000);
     await user.shoot(theme);
   }
 
-  // Two servers run, and each error is listed once.
-  await page.getByRole("button", { name: "Errors: 4" }).waitFor();
   await user.click("Run");
   await user.sees("2 files changed");
   await user.click("Copy the code");

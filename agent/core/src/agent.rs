@@ -148,10 +148,11 @@ impl Agent {
         let (store, root) = (&self.services.store, root.map(root_key).transpose()?);
         let rows = store.sessions(&Filter { root: root.as_deref(), archived, query })?;
         let open = self.sessions.lock().clone();
-        let infos = rows.into_iter().filter_map(|row| match open.get(&row.id) {
-            Some(session) => Some(session.info()),
-            None => row.head.map(|_| session::info(&row, session::resting_status(store, &row))),
-        });
+        let infos =
+            rows.into_iter().filter(|row| row.head.is_some()).map(|row| match open.get(&row.id) {
+                Some(session) => session.info(),
+                None => session::info(&row, session::resting_status(store, &row)),
+            });
         Ok(infos.collect())
     }
 

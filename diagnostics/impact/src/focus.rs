@@ -119,9 +119,15 @@ impl<'a> Selection<'a> {
         // An overload's error depends on what its implementation infers.
         let member = |unit: usize| summary.units[unit].member.as_ref().map(|it| it.name);
         let is_named = |unit: &usize| !summary.units[*unit].is_in_class || member(*unit).is_some();
-        let names: FxHashSet<_> = dirty.iter().filter(|it| is_named(it)).filter_map(|it| Some((class(it)?, member(*it)))).collect();
+        let names: FxHashSet<_> = dirty
+            .iter()
+            .filter(|it| is_named(it))
+            .filter_map(|it| Some((class(it)?, member(*it))))
+            .collect();
         for (name, wanted) in names {
-            dirty.extend(summary.declaring(name).filter(|unit| is_named(unit) && member(*unit) == wanted));
+            dirty.extend(
+                summary.declaring(name).filter(|unit| is_named(unit) && member(*unit) == wanted),
+            );
         }
 
         let clean = summary

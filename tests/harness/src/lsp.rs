@@ -140,6 +140,11 @@ impl Lsp {
         }
     }
 
+    /// Drops what has arrived and was not taken, to keep a long run small.
+    pub fn forget(&mut self) {
+        self.inbox.clear();
+    }
+
     pub fn open(&mut self, path: &str, text: &str) {
         let document = json!({ "uri": self.uri(path), "languageId": "typescript", "version": 1, "text": text });
         self.notify("textDocument/didOpen", json!({ "textDocument": document }));

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::Request;
 
@@ -14,6 +14,8 @@ pub struct Response {
     pub chunks: Vec<String>,
     /// Leave the body unfinished until the client closes the connection.
     pub hang: bool,
+    /// The pause after each chunk.
+    pub pace: Duration,
 }
 
 pub fn serve(mut stream: TcpStream, answer: impl Fn(Request) -> Response) -> io::Result<()> {
@@ -27,6 +29,10 @@ pub fn serve(mut stream: TcpStream, answer: impl Fn(Request) -> Response) -> io:
         out += "\r\n";
         for chunk in response.chunks.iter().filter(|it| !it.is_empty()) {
             out += &format!("{:x}\r\n{chunk}\r\n", chunk.len());
+            if !response.pace.is_zero() {
+                stream.write_all(std::mem::take(&mut out).as_bytes())?;
+                std::thread::sleep(response.pace);
+            }
         }
         if response.hang {
             stream.write_all(out.as_bytes())?;

@@ -1,5 +1,7 @@
 //! One answer in a script.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use crate::http::Response;
@@ -13,6 +15,7 @@ pub struct Step {
     pub(crate) ending: Ending,
     failure: Option<(u16, String)>,
     headers: Vec<(String, String)>,
+    pace: Duration,
 }
 
 #[derive(Clone)]
@@ -56,6 +59,11 @@ impl Step {
         self
     }
 
+    /// Pauses after each event.
+    pub fn paced(self, pace: Duration) -> Self {
+        Self { pace, ..self }
+    }
+
     pub fn thinking(self, text: &str) -> Self {
         Self { thinking: text.into(), ..self }
     }
@@ -97,7 +105,13 @@ impl Step {
 
     pub(crate) fn response(mut self, request: &Request) -> Response {
         if let Some((status, body)) = self.failure {
-            return Response { status, headers: self.headers, chunks: vec![body], hang: false };
+            return Response {
+                status,
+                headers: self.headers,
+                chunks: body.split_inclusive("\n\n").map(String::from).collect(),
+                hang: false,
+                pace: self.pace,
+            };
         }
         let turn = request.messages().len();
         for (at, call) in self.calls.iter_mut().enumerate() {
@@ -118,7 +132,13 @@ impl Step {
             Ending::Hang | Ending::Cut => {}
         }
         self.headers.push(("content-type".into(), "text/event-stream".into()));
-        Response { status: 200, headers: self.headers, chunks, hang: self.ending == Ending::Hang }
+        Response {
+            status: 200,
+            headers: self.headers,
+            chunks,
+            hang: self.ending == Ending::Hang,
+            pace: self.pace,
+        }
     }
 }
 

@@ -12,6 +12,7 @@ use ts_rs::TS;
 use super::standing::Standing;
 use super::{Draft, Due, Session, State, changes};
 use crate::event::{Status, Update};
+use crate::files::text;
 use crate::language::Verdict;
 use crate::log::{Body, FileDiff, Note, Outcome, ToolResult, ToolStatus, TurnEnd, UserMessage};
 use crate::{Error, commands, review, turn};
@@ -200,7 +201,7 @@ impl Session {
         for call in state.history.unanswered() {
             let result = ToolResult {
                 call_id: call.id,
-                title: call.name,
+                title: format!("{} {}", call.name, text::shorten(&call.arguments, 100)),
                 status: ToolStatus::Interrupted,
                 output: "The turn was cut off before this call gave a result. It may have had some of its effect.".into(),
                 ..ToolResult::default()

@@ -9,7 +9,7 @@ use tenon_trials::differential;
 #[derive(Parser)]
 struct Args {
     /// Each as PROJECT:TYPESCRIPT:EDITS
-    #[arg(default_values = ["rxjs:7:1000", "rxjs:5:400", "tldraw:7:250", "tldraw:5:50", "effect:7:250", "effect:5:50"])]
+    #[arg(default_values = ["rxjs:7:1400", "tldraw:7:130", "effect:7:130", "rxjs:5:300", "tldraw:5:20", "effect:5:20"])]
     runs: Vec<String>,
     #[arg(long, default_value_t = 1)]
     seed: u64,

@@ -129,11 +129,7 @@ export function Composer() {
         {...listbox.field}
         ref={field}
         aria-label="Message"
-        placeholder={
-          isBusy
-            ? "Steer the agent, or queue with Alt+Enter"
-            : "Ask for a change. @ for files, / for commands"
-        }
+        placeholder={isBusy ? "Steer, or queue with Alt+Enter" : "Ask, with @ files or / commands"}
         value={text}
         onChange={({ target }) => {
           changeDraft("text", () => target.value);

@@ -49,14 +49,19 @@ function argumentsOf(callId: string): string | undefined {
     ?.arguments;
 }
 
-const Item = memo(function Item({ entry, isLast }: { entry: Entry; isLast: boolean }) {
+const Item = memo(function Item(props: { entry: Entry; isLast: boolean; echo: string }) {
+  const { entry, isLast, echo } = props;
   switch (entry.type) {
     case "user":
       return <UserMessage id={entry.id} message={entry} />;
     case "command":
       return (
         <div className="user">
-          <code className="bubble prose">{entry.text}</code>
+          <code className="bubble prose">
+            {echo && entry.text.endsWith(` ${echo}`)
+              ? entry.text.slice(0, -echo.length)
+              : entry.text}
+          </code>
         </div>
       );
     case "assistant":
@@ -100,6 +105,11 @@ const Item = memo(function Item({ entry, isLast }: { entry: Entry; isLast: boole
       return null;
   }
 });
+
+/** A command such as `/plan` passes its words on as a message, and they are shown only there. */
+function echoOf(entry: Entry, afterItsEnd: Entry | undefined): string {
+  return entry.type === "command" && afterItsEnd?.type === "user" ? afterItsEnd.text : "";
+}
 
 function Live() {
   const live = useSession((session) => session.live);
@@ -161,8 +171,13 @@ export function Transcript() {
             Show earlier messages
           </Button>
         )}
-        {entries.slice(start).map((entry) => (
-          <Item key={entry.id} entry={entry} isLast={entry === entries.at(-1)} />
+        {entries.slice(start).map((entry, at, all) => (
+          <Item
+            key={entry.id}
+            entry={entry}
+            isLast={at === all.length - 1}
+            echo={echoOf(entry, all[at + 2])}
+          />
         ))}
         <Live />
       </div>

@@ -3,6 +3,7 @@
 
 mod agent;
 mod requests;
+mod sessions;
 mod steps;
 mod verdict;
 
@@ -41,15 +42,18 @@ enum Part {
     Memory,
     /// Start-up, shell steps and search
     Steps,
+    /// Long sessions, many sessions and the VS Code panel
+    Sessions,
 }
 
 fn main() {
     let args = Args::parse();
-    let all: [(Part, fn(&Args)); 4] = [
+    let all: [(Part, fn(&Args)); 5] = [
         (Part::Verdict, verdict::time),
         (Part::Requests, requests::time),
         (Part::Memory, verdict::weigh),
         (Part::Steps, steps::time),
+        (Part::Sessions, sessions::time),
     ];
     all.iter()
         .filter(|it| args.parts.is_empty() || args.parts.contains(&it.0))
