@@ -78,7 +78,11 @@ function userOf(page: Page, pid: number) {
   const button = (name: string | RegExp) => panel.getByRole("button", { name, exact: true }).last();
   async function pick(text: string) {
     await page.locator(".quick-input-box input").fill(text);
-    await page.locator(".quick-input-list .label-name").getByText(text.replace(">", ""), { exact: true }).first().click();
+    await page
+      .locator(".quick-input-list .label-name")
+      .getByText(text.replace(">", ""), { exact: true })
+      .first()
+      .click();
   }
   async function quickly(text: string) {
     await page.locator(".command-center-center").click();

@@ -147,10 +147,14 @@ impl Bounds {
     pub fn rules(&self) -> impl Iterator<Item = (&Path, Right)> {
         let rules = self.0.iter().map(|(path, right)| (path.as_path(), *right));
         rules.filter(|(path, right)| {
+            let above = path.ancestors().skip(1).find_map(|it| self.0.get_key_value(it));
             *right != Right::Hide
-                || path.starts_with("/tmp")
-                || path.parent().is_some_and(|it| self.right(it) != Right::Hide)
+                || above.is_some_and(|(path, right)| *right != Right::Hide || path == "/tmp")
         })
+    }
+
+    pub fn has_rules_in(&self, folder: &Path) -> bool {
+        self.rules().any(|(path, _)| path != folder && path.starts_with(folder))
     }
 }
 

@@ -28,6 +28,10 @@ pub fn bubblewrap(
     for (path, right) in bounds.rules() {
         match (right, tmp.filter(|_| path == Path::new("/tmp"))) {
             (Right::Hide, Some(tmp)) => add("--bind", &[tmp, path]),
+            // With nothing to show inside, a mode does the work of the slower remount.
+            (Right::Hide, None) if path.is_dir() && !bounds.has_rules_in(path) => {
+                add("--perms 0555 --tmpfs", &[path])
+            }
             (Right::Hide, None) if path.is_dir() => {
                 add("--tmpfs", &[path]);
                 emptied.push(path);

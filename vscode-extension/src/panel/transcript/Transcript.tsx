@@ -1,7 +1,7 @@
 // The conversation. Only its end is drawn at first, and more as the user scrolls back.
 
 import { memo, useCallback, useState } from "react";
-import type { Entry } from "../../shared/server.ts";
+import type { Block, Entry } from "../../shared/server.ts";
 import { Button, Disclosure, Icon } from "../controls/basics.tsx";
 import { openSession } from "../state/sessions.ts";
 import { currentSession, useSession, useStore } from "../state/store.ts";
@@ -64,14 +64,6 @@ const Item = memo(function Item(props: { entry: Entry; isLast: boolean; echo: st
           </code>
         </div>
       );
-    case "assistant":
-      return entry.blocks.map((block, at) =>
-        block.type === "text" ? (
-          <Markdown key={at} text={block.text} />
-        ) : (
-          block.type === "thinking" && <Thinking key={at} text={block.text} isLive={false} />
-        ),
-      );
     case "toolResult":
       return <Tool result={entry} findArguments={() => argumentsOf(entry.callId)} />;
     case "note":
@@ -111,6 +103,20 @@ function echoOf(entry: Entry, afterItsEnd: Entry | undefined): string {
   return entry.type === "command" && afterItsEnd?.type === "user" ? afterItsEnd.text : "";
 }
 
+/** Without `blocks`, the reply that is being written. It keeps its elements when it is finished. */
+const Reply = memo(function Reply({ blocks }: { blocks?: Block[] }) {
+  const joined = (kind: "text" | "thinking") =>
+    blocks?.flatMap((it) => (it.type === kind ? [it.text] : [])).join("\n\n");
+  const thinking = useSession(({ live }) => joined("thinking") ?? live.thinking);
+  const text = useSession(({ live }) => joined("text") ?? live.text);
+  return (
+    <>
+      <Thinking text={thinking} isLive={!blocks && !text} />
+      {text && <Markdown text={text} />}
+    </>
+  );
+});
+
 function Live() {
   const live = useSession((session) => session.live);
   const retry = useSession((session) => session.retry);
@@ -122,8 +128,6 @@ function Live() {
       (status === "elsewhere" ? "Another window is running this session" : isQuiet && "Working"));
   return (
     <>
-      <Thinking text={live.thinking} isLive={!live.text} />
-      {live.text && <Markdown text={live.text} />}
       {live.tools.map((tool) => (
         <Running
           key={tool.callId}
@@ -171,14 +175,23 @@ export function Transcript() {
             Show earlier messages
           </Button>
         )}
-        {entries.slice(start).map((entry, at, all) => (
-          <Item
-            key={entry.id}
-            entry={entry}
-            isLast={at === all.length - 1}
-            echo={echoOf(entry, all[at + 2])}
-          />
-        ))}
+        {[
+          ...entries
+            .slice(start)
+            .map((entry, at, all) =>
+              entry.type === "assistant" ? (
+                <Reply key={`after ${String(entry.parent)}`} blocks={entry.blocks} />
+              ) : (
+                <Item
+                  key={entry.id}
+                  entry={entry}
+                  isLast={at === all.length - 1}
+                  echo={echoOf(entry, all[at + 2])}
+                />
+              ),
+            ),
+          <Reply key={`after ${String(entries.at(-1)?.id)}`} />,
+        ]}
         <Live />
       </div>
     </div>

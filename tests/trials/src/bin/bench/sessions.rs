@@ -18,9 +18,9 @@ fn turn(world: &World, lsp: &mut Lsp, session: &str, number: usize) -> f64 {
         call("read_file", json!({ "path": "a.txt" }))
     });
     world.model.script([say(&reply)]);
-    lsp.send(session, &format!("Turn {number}"));
-    lsp.entry("turnEnd");
-    lsp.event(|it| it["info"]["status"] == "idle");
+    let opened = lsp.send(session, &format!("Turn {number}"));
+    let ended = lsp.event(|it| it["entry"]["turn"] == opened)["seq"].as_u64();
+    lsp.event(|it| it["info"]["status"] == "idle" && it["seq"].as_u64() > ended);
     lsp.forget();
     let requests = world.model.take_requests();
     milliseconds(requests[1].at - began.recv().unwrap())
@@ -55,7 +55,15 @@ pub fn time(_: &Args) {
     println!("| The panel's tasks over 50 ms while 45 kB streams into it | {} |", panel["tasks"]);
     world.model.take_requests();
 
-    lsp.forget();
+    drop(lsp);
+    let mut lsp = world.lsp();
+    world.model.script(vec![say("Notes."); 50]);
+    world.tenon(&["run", "--continue", "/compact"]).exits(0);
+    world.model.clear();
+    world.model.take_requests();
+    let compacted = median((0..10).map(|number| turn(&world, &mut lsp, &session, number)));
+    println!("| The same step at turn 1000, after a compaction | {compacted:.1} |");
+
     for number in 0..5000 {
         let session = create(&mut lsp);
         turn(&world, &mut lsp, &session, number);
