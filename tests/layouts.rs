@@ -196,3 +196,14 @@ fn what_plain_typescript_cannot_judge_is_named_and_raises_no_error() {
         assert_eq!(run.stdout, "");
     }
 }
+
+#[test]
+fn a_file_that_a_triple_slash_names_is_missed_and_found_again() {
+    let files = [("a.ts", "/// <reference path=\"./b.ts\" />\nexport {};"), ("b.ts", "export {};")];
+    on_each_engine(&files, |world| {
+        let steps = [bash("mv b.ts c.ts"), bash("mv c.ts b.ts")];
+        let told = world.turn(&["--approve", "all"], steps);
+        assert_has(&told[0], &["1 new error", "TS6053"]);
+        assert_has(&told[1], &["1 fixed"]);
+    });
+}

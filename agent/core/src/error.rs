@@ -30,6 +30,8 @@ pub enum Error {
     Model(#[from] tenon_models::Error),
     #[error(transparent)]
     Store(#[from] tenon_store::Error),
+    #[error("{0}.")]
+    Io(#[from] std::io::Error),
     #[error("{0}")]
     Failed(String),
     #[error("The turn was aborted.")]

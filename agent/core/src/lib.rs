@@ -10,7 +10,9 @@ mod event;
 mod files;
 mod home;
 pub mod language;
+mod library;
 pub mod log;
+mod mcp;
 mod mentions;
 mod project;
 mod prompt;
@@ -29,6 +31,7 @@ pub use error::Error;
 pub use event::{Event, SessionInfo, Status, Update};
 pub use files::{shown, text::decode, text::read_regular};
 pub use home::Home;
+pub use library::{LibraryChange, LibraryView};
 pub use review::FileVersions;
 pub use session::{
     Attachment, Draft, Format, Live, Overview, SandboxMode, Sent, Session, Snapshot, Transcript,

@@ -30,7 +30,7 @@ pub enum Body {
     /// Something that Tenon tells the model.
     Note(Note),
     Assistant(Reply),
-    ToolResult(ToolResult),
+    ToolResult(Box<ToolResult>),
     /// What a step of the turn did to files. The contents are in the checkpoint store.
     Checkpoint {
         #[ts(skip)]
@@ -39,6 +39,11 @@ pub enum Body {
     /// The tokens of a request beside the conversation, such as for a summary.
     Spent {
         usage: Usage,
+    },
+    /// A sub-agent began, in a session of its own.
+    SubAgent {
+        session: String,
+        title: String,
     },
     /// A slash command. It opens a turn that the model has no part in.
     Command {
@@ -187,6 +192,13 @@ pub struct ToolResult {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[ts(skip)]
     pub links: Vec<String>,
+    /// For the user alone: a script and its calls, or a sub-agent's calls.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trace: Option<String>,
+    /// The values that scripts have stored, from here on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(skip)]
+    pub values: Option<serde_json::Map<String, serde_json::Value>>,
 }
 
 impl ToolResult {

@@ -6,11 +6,13 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use tenon_checkpoint::{Store, Tracker};
+use tenon_mcp::Surroundings;
 use tenon_sandbox::{Config, Confinement, Sandbox};
 
+use crate::mcp::Servers;
 use crate::mentions::Mentions;
 use crate::settings::Settings;
-use crate::{Error, Home, files};
+use crate::{Error, Home, files, library};
 
 /// Past this, the contents that were used longest ago are dropped.
 const CHECKPOINT_BYTES: u64 = 2 << 30;
@@ -25,6 +27,7 @@ pub struct Project {
     sandbox: tokio::sync::Mutex<Option<(Bounds, Arc<Sandbox>)>>,
     checkpoints: Mutex<Option<(Store, Tracker)>>,
     pub mentions: Mentions,
+    pub servers: Servers,
 }
 
 /// The settings that a sandbox is built from.
@@ -45,6 +48,7 @@ impl Project {
             sandbox: Default::default(),
             checkpoints: Default::default(),
             mentions: Default::default(),
+            servers: Default::default(),
         }
     }
 
@@ -53,7 +57,9 @@ impl Project {
             |paths: &[PathBuf]| paths.iter().map(|it| files::absolute(&self.root, it)).collect();
         let bounds = Bounds {
             secret_variables: settings.endpoints().key_variables(),
-            readable: resolve(&settings.sandbox.readable),
+            readable: resolve(
+                &[library::skill_folders(&self.home), settings.sandbox.readable.clone()].concat(),
+            ),
             writable: resolve(&settings.sandbox.writable),
         };
         let mut current = self.sandbox.lock().await;
@@ -76,6 +82,19 @@ impl Project {
         Ok(sandbox)
     }
 
+    pub fn surroundings(&self, settings: &Settings) -> Surroundings {
+        let secret_variables = settings.endpoints().key_variables();
+        Surroundings {
+            root: self.root.clone(),
+            secret_variables,
+            tokens: self.home.data.join("mcp"),
+        }
+    }
+
+    pub fn start_servers(&self, settings: &Settings) {
+        self.servers.sync(settings, &self.surroundings(settings));
+    }
+
     /// Tells the guard of a background command that the protected files are as they should be.
     pub async fn accept_changes(&self) {
         if let Some((_, sandbox)) = &*self.sandbox.lock().await {
@@ -95,6 +114,7 @@ impl Project {
 
     /// Ends what the sandbox still runs, and removes its temporary folder.
     pub async fn close(&self) {
+        self.servers.stop(None);
         self.sandbox.lock().await.take();
     }
 }

@@ -196,7 +196,7 @@ fn key_advice(model: &Model) -> String {
     match model.route.auth {
         Auth::None => format!("Check the API key. None is set: save one with {login}."),
         Auth::Key(_) | Auth::Bearer(_) => format!("Check the API key. It comes from {source}."),
-        Auth::OAuth => format!("Sign in again with {login}."),
+        Auth::SignedIn => format!("Sign in again with {login}."),
         Auth::CodexCli(_) => "Run `codex login`.".into(),
         Auth::GitHubCli(_) => "Run `gh auth login` with an account that has Copilot.".into(),
         Auth::Google(_) => {

@@ -18,7 +18,7 @@ mod thinking;
 mod vendor;
 mod wire;
 
-pub use auth::{SignIn, SignInMethod, SignInPrompt};
+pub use auth::{Callback, SignIn, SignInMethod, SignInPrompt};
 pub use catalogue::{Facts, LongPrice, Price};
 pub use client::{Client, Progress};
 pub use config::{Api, Endpoint, ProviderSettings};

@@ -102,7 +102,7 @@ impl Route {
             (Some((name @ ANTHROPIC_TOKEN, key)), _) => (Auth::Bearer(key), name),
             (Some((name, key)), _) => (Auth::Key(key), name),
             (None, Some(Credential::Key { key })) => (Auth::Key(key.clone()), "a saved key"),
-            (None, Some(Credential::OAuth(_))) => (Auth::OAuth, "your sign-in"),
+            (None, Some(Credential::OAuth(_))) => (Auth::SignedIn, "your sign-in"),
             (None, Some(Credential::CodexCli { file })) => {
                 self.base_url = CODEX_BACKEND.into();
                 (Auth::CodexCli(file.clone()), "the Codex CLI")

@@ -44,7 +44,7 @@ pub fn extract_stdio() -> io::Result<()> {
         true => pdf_extract::extract_text_from_mem(&bytes).map_err(io::Error::other)?,
         false => {
             let converter = htmd::HtmlToMarkdown::builder().skip_tags(SKIPPED.into()).build();
-            converter.convert(&String::from_utf8_lossy(&bytes)).map_err(io::Error::other)?
+            converter.convert(String::from_utf8_lossy(&bytes)).map_err(io::Error::other)?
         }
     };
     write!(io::stdout(), "\n{}", serde_json::Value::from(text))?;

@@ -65,6 +65,13 @@ impl Graph {
         self.files.get(&FileId::of(path)).filter(|file| !file.is_library).map(|file| &file.text)
     }
 
+    /// Whether a triple-slash reference may name this file, which then must exist.
+    pub fn is_referenced(&self, path: &Path) -> bool {
+        let name = path.file_prefix().unwrap_or_default().to_string_lossy();
+        let texts = self.files.values().map(|it| &it.text).filter(|it| it.contains("<reference"));
+        texts.flat_map(|it| it.lines()).any(|it| it.contains("<reference") && it.contains(&*name))
+    }
+
     pub fn contains(&self, path: &Path) -> bool {
         self.files.contains_key(&FileId::of(path))
     }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use futures::try_join;
 use tenon_impact::{Check, Everything, Graph, Origin, Plan, Reach};
+use tenon_watch::Change;
 
 use super::places::{self, StandIns};
 use super::{ByFile, Changed, Recheck};
@@ -39,6 +40,9 @@ impl Recheck {
         }
         // A missing global type is reported once, for whichever code needs it first.
         if !self.global.is_empty() {
+            return Ok(None);
+        }
+        if changed.iter().any(|(path, how)| *how != Change::Changed && graph.is_referenced(path)) {
             return Ok(None);
         }
         let plan = match self.plan(graph.reach(change), program).await? {

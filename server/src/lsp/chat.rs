@@ -17,7 +17,8 @@ use super::Backend;
 use super::editor::Buffers;
 use super::protocol::{
     AnswerParams, ChangesParams, CreateParams, EventNotification, ExportParams, ForkParams,
-    ListParams, MentionsParams, SendParams, SessionParams, SetParams, WithdrawParams,
+    LibraryParams, ListParams, MentionsParams, SendParams, SessionParams, SetParams,
+    WithdrawParams,
 };
 use super::{providers, settings};
 use crate::typescript::TypeScript;
@@ -61,6 +62,15 @@ pub fn register(service: LspServiceBuilder<Backend>) -> LspServiceBuilder<Backen
         })
         .add("tenon/session/export", |cx, it: ExportParams| {
             cx.agent.open(&it.session)?.export(it.format, false)
+        })
+        .add("tenon/session/library", |cx, it: SessionParams| {
+            cx.agent.open(&it.session)?.library_view()
+        })
+        .add_slow("tenon/session/changeLibrary", |cx, it: LibraryParams| async move {
+            let session = cx.agent.open(&it.session)?;
+            let changed =
+                tokio::task::spawn_blocking(move || session.change_library(it.change)).await;
+            changed.map_err(|error| Error::Failed(error.to_string()))?
         })
         .add("tenon/settings", settings::view)
         .add("tenon/settings/set", settings::set);

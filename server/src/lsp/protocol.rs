@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tenon_agent::settings::Chat;
-use tenon_agent::{Answer, Draft, Event, Format, SandboxMode};
+use tenon_agent::{Answer, Draft, Event, Format, LibraryChange, SandboxMode};
 use tenon_models::{SignInPrompt, Thinking};
 use tower_lsp_server::ls_types::notification::Notification;
 use tower_lsp_server::ls_types::request::Request;
@@ -77,6 +77,12 @@ pub struct SetParams {
 pub struct ForkParams {
     pub session: String,
     pub turn: Option<i64>,
+}
+
+#[derive(Deserialize, TS)]
+pub struct LibraryParams {
+    pub session: String,
+    pub change: LibraryChange,
 }
 
 #[derive(Deserialize, TS)]
@@ -219,7 +225,13 @@ mod tests {
         let mut all = Declarations(Config::new().with_large_int("number"), BTreeMap::new());
         all.visit::<(RootParams, CreateParams, SessionParams, SendParams, Sent, ListParams)>();
         all.visit::<(WithdrawParams, ForkParams, MentionsParams, ExportParams, Transcript)>();
-        all.visit::<(SettingsView, SetSettingParams, CompilerStatus)>();
+        all.visit::<(
+            SettingsView,
+            SetSettingParams,
+            CompilerStatus,
+            LibraryParams,
+            tenon_agent::LibraryView,
+        )>();
         all.visit::<(AnswerParams, SetParams, ChangesParams, ModifiedParams)>();
         all.visit::<(ApplyEditParams, ApplyEditResult, Event, Snapshot, CommandInfo, FileVersions)>();
         super::super::providers::visit_types(&mut all);

@@ -38,6 +38,11 @@ pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
 }
 
+/// One of the scripted programs in `tests/peers`.
+pub fn peer(name: &str) -> PathBuf {
+    repository().join("tests/peers").join(name)
+}
+
 /// The `tenon` that was built with the running test or benchmark.
 pub fn binary() -> PathBuf {
     let own = std::env::current_exe().unwrap();

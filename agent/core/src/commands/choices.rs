@@ -62,7 +62,7 @@ impl Session {
     }
 }
 
-fn choice<T: DeserializeOwned>(word: &str) -> Result<T, Error> {
+pub(super) fn choice<T: DeserializeOwned>(word: &str) -> Result<T, Error> {
     let refusal = |error: serde_json::Error| {
         error.to_string().replacen("unknown variant", "There is no choice", 1) + "."
     };

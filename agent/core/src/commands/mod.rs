@@ -1,6 +1,7 @@
 //! Slash commands. Each runs as a turn of its own, and may queue a message for the model.
 
 mod choices;
+mod extensions;
 mod goal;
 mod plan;
 mod prompts;
@@ -10,6 +11,7 @@ mod undo;
 
 use std::sync::Arc;
 
+use futures::FutureExt;
 use futures::future::BoxFuture;
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
@@ -19,7 +21,8 @@ pub(crate) use trust::offer as offer_trust;
 pub(crate) use undo::user_message;
 
 use crate::Error;
-use crate::log::{Body, Report};
+use crate::library::Kind;
+use crate::log::{Body, Excerpt, Note, Report, UserMessage};
 use crate::session::{Due, Session};
 use crate::turn::compact;
 
@@ -73,6 +76,13 @@ const COMMANDS: &[(&str, &str, &str, Handler)] = &[
     ("trust", "", "Review what this project asks to be trusted with", |it| {
         Box::pin(trust::command(it))
     }),
+    ("mcp", "[restart | login SERVER]", "Show the MCP servers", |it| Box::pin(extensions::mcp(it))),
+    (
+        "plugin",
+        "[add | install | update | enable | disable | remove | forget NAME]",
+        "Manage plugins",
+        |it| Box::pin(extensions::plugin(it)),
+    ),
 ];
 
 impl Session {
@@ -86,7 +96,39 @@ impl Session {
             description: description.into(),
             kind: CommandKind::BuiltIn,
         });
-        infos.collect()
+        let library = self.library().unwrap_or_default();
+        let own = [(Kind::Skill, CommandKind::Skill), (Kind::Prompt, CommandKind::Prompt)]
+            .into_iter()
+            .flat_map(|(wanted, kind)| {
+                library.usable(wanted).map(move |it| CommandInfo {
+                    name: it.name.clone(),
+                    arguments: it.field("argument-hint").unwrap_or_default().into(),
+                    description: it.description.clone(),
+                    kind,
+                })
+            });
+        infos.chain(own).collect()
+    }
+
+    /// If the message starts with the name of a prompt file, that file goes along, filled in.
+    pub(crate) fn attach_prompt(&self, message: &mut UserMessage) -> Result<(), Error> {
+        let Some((name, arguments)) = message.text.trim().strip_prefix('/').map(first_word) else {
+            return Ok(());
+        };
+        if let Ok(prompt) = self.library()?.find(Kind::Prompt, name) {
+            let path = prompt.path.clone().unwrap_or_default();
+            let text = format!(
+                "{}\n{}",
+                Note::new(&format!("The user's /{name} stands for this:")).text,
+                prompt.filled(arguments)
+            );
+            message.excerpts.push(Excerpt {
+                label: crate::files::shown(&path, self.root()),
+                path,
+                text,
+            });
+        }
+        Ok(())
     }
 }
 
@@ -149,14 +191,17 @@ impl Parsed {
     }
 
     /// Editing a message into `/compact` does that alone.
-    pub fn as_replacement(self) -> Option<String> {
+    pub fn into_replacement(self) -> Option<String> {
         (self.name == "compact").then(|| "/compact".into())
     }
 }
 
 impl Invocation<'_> {
-    async fn until_aborted<T>(&self, work: impl Future<Output = T>) -> Result<T, Error> {
-        self.cancel.run_until_cancelled(work).await.ok_or(Error::Aborted)
+    fn until_aborted<T>(
+        &self,
+        work: impl Future<Output = T>,
+    ) -> impl Future<Output = Result<T, Error>> {
+        self.cancel.run_until_cancelled(Box::pin(work)).map(|done| done.ok_or(Error::Aborted))
     }
 
     /// Has `prompt` open the next turn.

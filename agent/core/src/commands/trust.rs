@@ -1,11 +1,11 @@
 //! Asks the user to trust a project with exactly what it asks for.
 
 use super::{Invocation, say};
-use crate::Error;
 use crate::approval::{Approval, Subject};
 use crate::log::Report;
 use crate::session::Session;
-use crate::settings::Remember;
+use crate::settings::{Loaded, Remember};
+use crate::{Error, library};
 
 /// Asks at the start of a turn, unless the user has turned the same claims down.
 pub async fn offer(session: &Session) -> Result<(), Error> {
@@ -31,7 +31,11 @@ pub(super) async fn command(invocation: &Invocation<'_>) -> Result<Report, Error
 }
 
 async fn claims(session: &Session) -> Result<Vec<String>, Error> {
-    let mut claims = session.services.settings(session.root())?.untrusted;
+    let Loaded { untrusted: mut claims, trusts_library, .. } =
+        session.services.settings(session.root())?;
+    claims.extend(
+        (!trusts_library && library::is_in_project(session.root())).then(|| library::CLAIM.into()),
+    );
     claims.extend(session.services.language.untrusted(session.root()).await);
     Ok(claims)
 }

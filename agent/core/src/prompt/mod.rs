@@ -21,3 +21,11 @@ pub fn system(root: &Path, typescript: bool, instructions: &[Instructions]) -> S
     sections.extend(instructions.iter().map(|it| it.text.clone()));
     sections.join("\n")
 }
+
+/// A sub-agent keeps the project's instructions, and gets its own after them.
+pub fn for_sub_agent(system: &str, instructions: &str) -> String {
+    format!(
+        "{system}\nYou are a sub-agent. You cannot ask the user, and your last message is all that your caller gets. \
+         Your changes get no verdict: use `diagnostics` if you have it.\n\n{instructions}\n"
+    )
+}

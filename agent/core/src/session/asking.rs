@@ -31,6 +31,10 @@ impl Session {
             }
         }
 
+        if let Some(parent) = &self.parent {
+            let approval = Approval { call_id: Some(parent.call_id.clone()), ..approval };
+            return Box::pin(parent.session.ask(approval, always)).await;
+        }
         let is_question = matches!(approval.subject, Subject::Question { .. });
         let (sender, receiver) = oneshot::channel();
         let _withdraw = Withdraw(self, approval.id.clone());

@@ -39,8 +39,11 @@ impl Session {
     /// Starts a turn with a prompt or a slash command. During a turn, the message is queued.
     pub fn send(self: &Arc<Self>, draft: Draft) -> Result<Sent, Error> {
         let (replace, follow_up) = (draft.replace, draft.follow_up == Some(true));
-        let message = draft.into_message(self.root())?;
+        let mut message = draft.into_message(self.root())?;
         let command = commands::parse(&message.text);
+        if command.is_none() {
+            self.attach_prompt(&mut message)?;
+        }
         if command.as_ref().is_none_or(commands::Parsed::needs_model) {
             self.require_model()?;
         }
@@ -66,7 +69,7 @@ impl Session {
         };
         commands::user_message(&state.history, Some(replaced))?;
         let message =
-            command.and_then(commands::Parsed::as_replacement).map_or(message, UserMessage::from);
+            command.and_then(commands::Parsed::into_replacement).map_or(message, UserMessage::from);
         self.enqueue_in(&mut state, message, Due::NextTurn)?;
         self.drive(&mut state, lock, Some(Body::Command { text: format!("/undo #{replaced}") }))
     }
@@ -206,7 +209,7 @@ impl Session {
                 output: "The turn was cut off before this call gave a result. It may have had some of its effect.".into(),
                 ..ToolResult::default()
             };
-            self.record(state, Body::ToolResult(result))?;
+            self.record(state, Body::ToolResult(result.into()))?;
         }
         let (outcome, error) = match result {
             Ok(()) => (Outcome::Done, None),

@@ -6,6 +6,7 @@ use ts_rs::TS;
 
 use super::{Context, History, Session};
 use crate::Error;
+use crate::log::Body;
 
 /// One agent's side of a session.
 #[derive(Serialize, TS)]
@@ -49,7 +50,20 @@ impl Session {
     /// What the model is sent as things stand. With `whole`, nothing is left out for a compaction.
     pub fn transcripts(&self, whole: bool) -> Result<Vec<Transcript>, Error> {
         self.refresh()?;
-        Ok(vec![transcript("Main", &self.history(), whole)])
+        let (history, store) = (self.history(), &self.services.store);
+        let mut all = vec![transcript("Main", &history, whole)];
+        for body in history.bodies() {
+            if let Body::SubAgent { session, title } = body
+                && let Some(row) = store.session(session)?
+            {
+                all.push(transcript(
+                    title,
+                    &super::entries_after(store, &row, None)?.into_iter().collect(),
+                    whole,
+                ));
+            }
+        }
+        Ok(all)
     }
 
     pub fn export(&self, format: Format, whole: bool) -> Result<String, Error> {

@@ -5,6 +5,7 @@ mod context;
 mod draft;
 mod driver;
 mod export;
+mod family;
 mod history;
 mod live;
 mod overview;
@@ -15,6 +16,7 @@ mod standing;
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -55,6 +57,10 @@ pub struct Session {
     pub(crate) services: Arc<Services>,
     pub(crate) project: Arc<Project>,
     pub(crate) jobs: shell::Jobs,
+    /// Present for a sub-agent.
+    pub(crate) parent: Option<family::Parent>,
+    /// Whether this process has run a turn in it.
+    pub(crate) has_started: AtomicBool,
     state: Mutex<State>,
 }
 
@@ -89,7 +95,15 @@ impl Session {
             row,
         };
         let id = state.row.id.clone();
-        Ok(Self { id, services, project, jobs: shell::Jobs::default(), state: Mutex::new(state) })
+        Ok(Self {
+            id,
+            services,
+            project,
+            jobs: shell::Jobs::default(),
+            parent: None,
+            has_started: false.into(),
+            state: Mutex::new(state),
+        })
     }
 
     pub fn root(&self) -> &Path {
@@ -218,7 +232,10 @@ impl Session {
 
     fn publish(&self, state: &mut State, update: Update) {
         state.live.apply(&update);
-        self.services.hub.publish(&self.id, update);
+        match &self.parent {
+            Some(parent) => parent.hear(update),
+            None => self.services.hub.publish(&self.id, update),
+        }
     }
 
     /// Takes in what another process has changed.

@@ -1,16 +1,17 @@
 //! Combines the user's settings with a project's, holding back what the project is not trusted with.
 
+use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::Path;
 
 use serde_json::{Map, Value};
 
-use super::{CommandMode, Settings, SettingsError};
-use crate::Home;
+use super::{CommandMode, Settings, SettingsError, foreign};
 use crate::files::text;
 use crate::secrets::MASK;
+use crate::{Home, library};
 
-type Object = Map<String, Value>;
+pub(super) type Object = Map<String, Value>;
 
 const MAX_BYTES: u64 = 1 << 20;
 
@@ -26,6 +27,10 @@ pub struct Loaded {
     pub settings: Settings,
     /// The project's settings that were left out, in the words that trust is given to.
     pub untrusted: Vec<String>,
+    /// Whether the project's skills, sub-agents and prompt files may be used.
+    pub trusts_library: bool,
+    /// The files of MCP servers and hooks that could not be used, and why.
+    pub problems: Vec<String>,
 }
 
 /// Later layers win, and lists add up: the user's file, the project's file, then what the
@@ -41,31 +46,58 @@ pub fn load(home: &Home, root: &Path, overrides: Overrides) -> Result<Loaded, Se
     let own = own.unwrap_or_default();
     let trusted = own["trusted"].as_array().cloned().unwrap_or_default();
 
-    let mut untrusted = Vec::new();
-    let project_file = root.join(".tenon/settings.json");
+    let is_trusted = |claim: &str| overrides.trust || trusted.iter().any(|known| known == claim);
+
+    let (mut untrusted, mut problems) = (Vec::new(), Vec::new());
+    let named = merged.get("mcpServers").and_then(Value::as_object).into_iter().flatten();
+    let mut server_files: BTreeMap<_, _> =
+        named.map(|it| (it.0.clone(), home.settings())).collect();
+    for (_, layer) in foreign::of_plugins(home, &mut problems) {
+        leaves(layer)
+            .filter(|it| it.0.1.as_ref().is_none_or(|name| !server_files.contains_key(name)))
+            .for_each(|(key, value)| set(&mut merged, key, value));
+    }
+    let (mut layers, project_file) =
+        (foreign::of_project(root, &mut problems), root.join(".tenon/settings.json"));
     if project_file != home.settings() {
-        for (path, value) in leaves(read(&project_file)?) {
-            if matches!(path.0.as_str(), "projects" | "trusted") {
-                let cause = format!("`{}` belongs in your own settings, not a project's", path.0);
-                return Err(SettingsError::new(&project_file, cause));
+        layers.push((project_file.clone(), read(&project_file)?));
+    }
+    for (file, layer) in layers {
+        for (key, value) in leaves(layer) {
+            if matches!(key.0.as_str(), "projects" | "trusted") {
+                let cause = format!("`{}` belongs in your own settings, not a project's", key.0);
+                return Err(SettingsError::new(&file, cause));
             }
-            let claim = claim(&path, &value).filter(|it| !trusted.iter().any(|known| known == it));
-            match claim {
-                Some(claim) if !overrides.trust => untrusted.push(claim),
-                _ => set(&mut merged, path, value),
+            let scripts = matches!(&*key.0, "mcpServers" | "hooks")
+                .then(|| foreign::scripts_in(&value, root));
+            match claim(&key, &value)
+                .map(|it| it + &scripts.unwrap_or_default())
+                .filter(|it| !is_trusted(it))
+            {
+                Some(claim) => untrusted.push(claim),
+                None => {
+                    server_files.extend(
+                        key.1
+                            .clone()
+                            .filter(|_| key.0 == "mcpServers")
+                            .map(|it| (it, file.clone())),
+                    );
+                    set(&mut merged, key, value);
+                }
             }
         }
     }
+    let trusts_library = is_trusted(library::CLAIM);
     if let Value::Object(own) = own {
         leaves(own).for_each(|(path, value)| set(&mut merged, path, value));
     }
 
     let mut settings: Settings = serde_json::from_value(merged.into())
         .map_err(|error| SettingsError::new(&home.settings(), error))?;
-    settings.data = home.data.clone();
+    (settings.data, settings.server_files) = (home.data.clone(), server_files);
     settings.sandbox.enabled &= !overrides.full_access;
     settings.approvals.commands = overrides.commands.unwrap_or(settings.approvals.commands);
-    Ok(Loaded { settings, untrusted })
+    Ok(Loaded { settings, untrusted, trusts_library, problems })
 }
 
 pub(super) fn source(path: &Path) -> Result<String, SettingsError> {
@@ -92,6 +124,12 @@ pub fn own_values(home: &Home) -> Result<Value, SettingsError> {
     let mut values = read(&home.settings())?.into();
     mask(&mut values, false);
     Ok(values)
+}
+
+/// Any JSON file that may have comments. One that is missing is null.
+pub fn read_json(path: &Path) -> Result<Value, SettingsError> {
+    jsonc_parser::parse_to_serde_value(&source(path)?, &Default::default())
+        .map_err(|error| SettingsError::new(path, error))
 }
 
 fn read(path: &Path) -> Result<Object, SettingsError> {
@@ -138,7 +176,8 @@ fn set(merged: &mut Object, (section, key): Key, value: Value) {
 /// How a project's setting is shown when it needs trust. A key not listed here always does.
 fn claim((section, key): &Key, value: &Value) -> Option<String> {
     let harmless = match (section.as_str(), key.as_deref()) {
-        ("$schema" | "model" | "thinking", None) | ("typescript" | "chat", Some(_)) => true,
+        ("$schema" | "model" | "thinking", None)
+        | ("typescript" | "chat" | "codemode", Some(_)) => true,
         ("approvals", Some("deny")) => true,
         ("approvals", Some("commands" | "edits")) => value == "ask",
         ("sandbox", Some("enabled")) => value == true,

@@ -1,5 +1,6 @@
 //! What `settings.json` can say. It is read afresh whenever it matters, so changes apply live.
 
+mod foreign;
 mod layers;
 mod save;
 
@@ -12,8 +13,8 @@ use serde::{Deserialize, Serialize};
 use tenon_models::{Endpoint, Endpoints, ProviderSettings, Thinking, Vendor};
 use ts_rs::TS;
 
-pub use layers::{Loaded, Overrides, load, own_values};
-pub use save::{Remember, remember};
+pub use layers::{Loaded, Overrides, load, own_values, read_json};
+pub use save::{Remember, remember, remove_from};
 
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {cause}", path.display())]
@@ -51,6 +52,11 @@ pub struct Settings {
     pub approvals: Approvals,
     pub sandbox: Sandbox,
     pub web: Web,
+    pub codemode: Codemode,
+    /// MCP servers by name.
+    pub mcp_servers: BTreeMap<String, tenon_mcp::Config>,
+    /// Commands to run at `PreToolUse`, `PostToolUse`, `UserPromptSubmit`, `SessionStart` and `Stop`.
+    pub hooks: BTreeMap<String, Vec<HookGroup>>,
     pub goal: GoalLimits,
     pub chat: Chat,
     /// Settings for single projects, by the project's absolute path. Only in your own settings.
@@ -60,6 +66,9 @@ pub struct Settings {
     /// Where credentials are kept.
     #[serde(skip)]
     data: PathBuf,
+    /// The file that names each MCP server, unless that is a plugin's.
+    #[serde(skip)]
+    pub(crate) server_files: BTreeMap<String, PathBuf>,
 }
 
 /// The JSON Schema of `settings.json`.
@@ -108,6 +117,8 @@ pub struct Approvals {
     pub allow: Vec<String>,
     /// Command prefixes that never run. These win over everything else.
     pub deny: Vec<String>,
+    /// MCP tools that run without asking, as `mcp__server__tool`, or `mcp__server` for all of one server.
+    pub tools: Vec<String>,
 }
 
 /// When a shell command needs approval.
@@ -130,6 +141,38 @@ pub enum EditMode {
     Auto,
     /// Show its diff and ask.
     Ask,
+}
+
+/// Scripts that call the agent's tools.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Codemode {
+    /// Whether the agent may write scripts that call its tools.
+    pub enabled: bool,
+}
+
+impl Default for Codemode {
+    fn default() -> Self {
+        Self { enabled: true }
+    }
+}
+
+/// Hooks for the tools whose names fit a pattern.
+#[derive(Clone, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct HookGroup {
+    /// A regular expression. Without one, every tool.
+    pub matcher: String,
+    pub hooks: Vec<Hook>,
+}
+
+#[derive(Clone, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Hook {
+    /// A line of shell. It runs outside the sandbox.
+    pub command: String,
+    /// In seconds. The default is 60.
+    pub timeout: Option<u64>,
 }
 
 /// Searching and reading the web.

@@ -77,3 +77,12 @@ fn input(value: Value) -> CstInputValue {
         }
     }
 }
+
+/// Takes one entry out of a section of any JSON file.
+pub fn remove_from(path: &Path, section: &str, name: &str) -> Result<(), SettingsError> {
+    let document = CstRootNode::parse(&layers::source(path)?, &Default::default())
+        .map_err(|error| SettingsError::new(path, error))?;
+    let entry = document.object_value().and_then(|it| it.object_value(section)?.get(name));
+    entry.into_iter().for_each(|it| it.remove());
+    fs::write(path, document.to_string()).map_err(|error| SettingsError::new(path, error))
+}

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use bstr::ByteSlice;
+use futures::FutureExt;
 use parking_lot::Mutex;
 use tenon_models::Model;
 use tenon_sandbox::{Access, Place, Sandbox, Zone};
@@ -43,7 +44,7 @@ impl<'a> Call<'a> {
         cancel: &'a CancellationToken,
         model: &'a Model,
     ) -> Result<Self, Error> {
-        let (settings, planning) = (session.settings()?, session.standing()?.planning);
+        let (settings, planning) = (session.settings()?, session.is_planning()?);
         Ok(Self { id, session, cancel, settings, model, planning, cleared: Mutex::default() })
     }
 
@@ -183,8 +184,13 @@ impl<'a> Call<'a> {
         self.session.history().seen(path).is_some_and(|seen| seen != files::hash(now))
     }
 
-    pub async fn until_aborted<T>(&self, work: impl Future<Output = T>) -> Result<T, ToolError> {
-        self.cancel.run_until_cancelled(work).await.ok_or(ToolError::Interrupted)
+    pub fn until_aborted<T>(
+        &self,
+        work: impl Future<Output = T>,
+    ) -> impl Future<Output = Result<T, ToolError>> {
+        self.cancel
+            .run_until_cancelled(Box::pin(work))
+            .map(|done| done.ok_or(ToolError::Interrupted))
     }
 
     pub fn shown(&self, path: &Path) -> String {

@@ -3,11 +3,14 @@
 mod ask_user;
 mod bash;
 mod call;
+mod codemode;
 mod diagnostics;
 mod edit_file;
 mod generate_image;
 mod glob;
 mod grep;
+mod library;
+pub mod mcp;
 mod present_plan;
 mod read_file;
 mod rename;
@@ -20,6 +23,7 @@ mod write_file;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use schemars::JsonSchema;
@@ -29,14 +33,23 @@ use serde_json::Value;
 use tenon_models::{Image, Model, ToolSpec};
 
 pub use call::Call;
+pub use codemode::classifier;
+pub use library::Task;
 
 use crate::files::{self, Change};
+use crate::library::Library;
 use crate::log::Todo;
+use crate::mcp::{Remote, Servers};
 use crate::settings::Settings;
 use crate::shell::Command;
 
 /// The tools that the model is offered under `settings`.
-pub fn available(settings: &Settings, model: &Model) -> Vec<Definition> {
+pub fn available(
+    settings: &Settings,
+    model: &Model,
+    library: &Library,
+    servers: &Servers,
+) -> Vec<Definition> {
     let mut tools = vec![
         read_file::definition(),
         write_file::definition(),
@@ -46,9 +59,11 @@ pub fn available(settings: &Settings, model: &Model) -> Vec<Definition> {
         glob::definition(),
         grep::definition(),
         todo::definition(),
-        ask_user::definition(),
-        present_plan::definition(),
+        library::skill(library),
     ];
+    let with_turn = [ask_user::definition(), present_plan::definition(), library::agent(library)];
+    tools.extend(with_turn.map(|it| Definition { needs_turn: true, ..it }));
+    tools.extend(settings.codemode.enabled.then(codemode::definition));
     if settings.typescript.enabled {
         tools.extend([
             diagnostics::definition(),
@@ -63,7 +78,35 @@ pub fn available(settings: &Settings, model: &Model) -> Vec<Definition> {
         );
     }
     tools.extend(generate_image::definition(settings, model));
+    tools.extend(mcp::definitions(settings, servers));
     tools
+}
+
+/// What hooks and agent files that were written for Claude Code call each tool.
+const FOREIGN_NAMES: [(&str, &str); 12] = [
+    ("read_file", "Read"),
+    ("write_file", "Write"),
+    ("edit_file", "Edit"),
+    ("bash", "Bash"),
+    ("bash_job", "BashOutput"),
+    ("glob", "Glob"),
+    ("grep", "Grep"),
+    ("web_read", "WebFetch"),
+    ("web_search", "WebSearch"),
+    ("todo", "TodoWrite"),
+    ("skill", "Skill"),
+    ("agent", "Task"),
+];
+
+pub fn foreign_name(name: &str) -> &str {
+    FOREIGN_NAMES.iter().find(|it| it.0 == name).map_or(name, |it| it.1)
+}
+
+/// Whether `given` names the tool: by either name, or as the MCP server that has it.
+pub fn is_called(name: &str, given: &str) -> bool {
+    let is_server = given.starts_with("mcp__")
+        && name.strip_prefix(given.trim_end_matches("__*")).is_some_and(|it| it.starts_with("__"));
+    name == given || foreign_name(name) == given || is_server
 }
 
 /// One call's arguments.
@@ -80,6 +123,10 @@ pub enum Action {
     Answer(Answer),
     Edit(Edit),
     Command(Command),
+    /// A call that has been approved.
+    Mcp(Remote, serde_json::Map<String, Value>),
+    Script(String),
+    Delegate(Task),
 }
 
 impl Action {
@@ -134,15 +181,34 @@ impl From<String> for ToolError {
 
 impl From<crate::Error> for ToolError {
     fn from(error: crate::Error) -> Self {
-        Self::Failed(error.to_string())
+        match error {
+            crate::Error::Aborted => Self::Interrupted,
+            error => Self::Failed(error.to_string()),
+        }
     }
 }
 
+impl From<ToolError> for crate::Error {
+    fn from(error: ToolError) -> Self {
+        match error {
+            ToolError::Failed(why) | ToolError::Rejected(why) => Self::Failed(why),
+            ToolError::Interrupted => Self::Aborted,
+        }
+    }
+}
+
+type Parse = dyn Fn(Value) -> Result<Box<dyn Tool>, String> + Send + Sync;
+
+#[derive(Clone)]
 pub struct Definition {
     pub spec: ToolSpec,
-    /// Whether it may change something, and so runs alone.
-    pub writes: bool,
-    parse: fn(Value) -> Result<Box<dyn Tool>, String>,
+    /// Whether it may change files, so that a verdict follows.
+    pub changes: bool,
+    /// Whether it must not run beside other calls.
+    pub runs_alone: bool,
+    /// Whether it is for the main agent itself, and not for a script or a sub-agent.
+    pub needs_turn: bool,
+    parse: Arc<Parse>,
 }
 
 impl Definition {
@@ -156,11 +222,11 @@ impl Definition {
             Ok(tool) => Ok(Box::new(tool) as Box<dyn Tool>),
             Err(error) => Err(error.to_string()),
         };
-        Self { spec, writes: false, parse }
+        Self { spec, changes: false, runs_alone: false, needs_turn: false, parse: Arc::new(parse) }
     }
 
     fn writing<T: Tool + DeserializeOwned + JsonSchema + 'static>(name: &str, about: &str) -> Self {
-        Self { writes: true, ..Self::reading::<T>(name, about) }
+        Self { changes: true, runs_alone: true, ..Self::reading::<T>(name, about) }
     }
 
     pub fn parse(&self, arguments: &str) -> Result<Box<dyn Tool>, String> {

@@ -42,16 +42,13 @@ pub fn files<V: FnMut(&Path) + Send>(
     project_walk(folder, |_| true).build_parallel().run(|| {
         let mut visit = visitor();
         Box::new(move |entry| {
-            match entry {
-                Ok(entry) if entry.file_type().is_some_and(|it| it.is_file()) => {
-                    if pattern.is_none_or(|it| it.matches(entry.path(), folder)) {
-                        visit(entry.path());
-                    }
-                }
-                _ if cancel.is_cancelled() => return WalkState::Quit,
-                _ => {}
+            if let Ok(entry) = entry
+                && entry.file_type().is_some_and(|it| it.is_file())
+                && pattern.is_none_or(|it| it.matches(entry.path(), folder))
+            {
+                visit(entry.path());
             }
-            WalkState::Continue
+            if cancel.is_cancelled() { WalkState::Quit } else { WalkState::Continue }
         })
     });
 }

@@ -1,41 +1,62 @@
-//! The one path of every tool call: validate, plan, approve, run, verdict, record.
+//! The one path of every tool call: validate, hooks, plan, approve, run, verdict, record.
 
 use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
 
 use futures::FutureExt;
-use futures::future::try_join_all;
+use futures::future::{BoxFuture, try_join_all};
+use serde_json::json;
 use tenon_models::ToolCall;
 
 use super::Turn;
+use crate::approval::{Approval, Subject};
 use crate::event::Update;
 use crate::files::ApplyError;
 use crate::log::{Body, Note, ToolResult, ToolStatus};
 use crate::prompt::instructions;
-use crate::tools::{Action, Call, Definition, Edit, Tool, ToolError};
+use crate::tools::mcp::{self, McpCall};
+use crate::tools::{self, Action, Call, Definition, Edit, Tool, ToolError};
 use crate::{Error, shell};
 
 /// How often an edit is worked out again when its file changes before it can be made.
 const MAX_REPLANS: usize = 3;
 
+#[derive(Clone, Copy)]
+pub(super) enum Caller<'a> {
+    Model,
+    /// With the id of the script's own call.
+    Script(&'a str),
+}
+
 impl Turn {
     /// Runs the calls of one reply. Neighbouring reads run together and writes alone, in order.
     pub(super) async fn run_calls(&self, calls: &[&ToolCall]) -> Result<(), Error> {
-        let writes = |call: &ToolCall| self.definition(call).is_ok_and(|tool| tool.writes);
-        let last_write = calls.iter().rfind(|call| writes(call)).map(|call| &call.id);
+        // A sub-agent's changes share the verdict of the call that started it.
+        let is_judged = self.session.parent.is_none();
+        let changes =
+            |call: &&&ToolCall| self.definition(call, Caller::Model).is_ok_and(|tool| tool.changes);
+        let last_change = calls.iter().rfind(changes).map(|call| &call.id).filter(|_| is_judged);
         let mut touched = Vec::new();
-        for group in calls.chunk_by(|a, b| !writes(a) && !writes(b)).collect::<Vec<_>>() {
-            let running: Vec<_> = group
-                .iter()
-                .map(|call| self.dispatch(call, last_write == Some(&call.id)))
-                .collect();
+        for group in
+            calls.chunk_by(|a, b| !self.runs_alone(a) && !self.runs_alone(b)).collect::<Vec<_>>()
+        {
+            let running: Vec<_> =
+                group.iter().map(|call| self.dispatch(call, Caller::Model)).collect();
             // Results are logged in the order of their calls, whichever finished first.
-            for (result, paths) in try_join_all(running).await? {
-                self.session.append(Body::ToolResult(result))?;
+            for (mut result, paths) in try_join_all(running).await? {
+                if last_change == Some(&result.call_id)
+                    && let Ok(Some(verdict)) = self.until_aborted(self.effects.verdict()).await
+                {
+                    result.say(&verdict.text);
+                    result.verdict = Some(verdict);
+                }
+                tracing::debug!("a call has its result");
+                self.session.append(Body::ToolResult(result.into()))?;
                 touched.extend(paths);
             }
         }
-        if last_write.is_none()
+        if is_judged
+            && last_change.is_none()
             && let Some(verdict) = self.until_aborted(self.effects.late_verdict()).await?
         {
             self.tell("The verdict on your earlier changes:", verdict)?;
@@ -43,40 +64,87 @@ impl Turn {
         self.load_instructions(touched)
     }
 
-    /// Also returns the paths that the call touched.
-    async fn dispatch(
+    pub(super) fn runs_alone(&self, call: &ToolCall) -> bool {
+        self.definition(call, Caller::Model).is_ok_and(|tool| tool.runs_alone)
+    }
+
+    /// Also returns the paths that the call touched. Boxed, since a script's calls come back here.
+    pub(super) fn dispatch<'a>(
+        &'a self,
+        request: &'a ToolCall,
+        caller: Caller<'a>,
+    ) -> BoxFuture<'a, Result<(ToolResult, Vec<PathBuf>), Error>> {
+        async move {
+            tracing::debug!("calling {}", request.name);
+            let tool = self
+                .definition(request, caller)
+                .and_then(|it| it.parse(&self.arguments_for(&it, request)));
+            let title = tool.as_ref().map_or_else(|_| request.name.clone(), |tool| tool.title());
+            let mut result = ToolResult {
+                call_id: request.id.clone(),
+                title: title.clone(),
+                ..ToolResult::default()
+            };
+            self.session.emit(match caller {
+                Caller::Model => Update::ToolStarted { call_id: request.id.clone(), title },
+                Caller::Script(outer) => Update::ToolOutput {
+                    call_id: outer.into(),
+                    text: format!("… {title:.200}\n"),
+                },
+            });
+
+            let call = Call::new(&request.id, &self.session, &self.cancel, &self.model)?;
+            let attempt = async { self.between_hooks(request, &*tool?, &call, &mut result).await };
+            let crashed = |_| Err(ToolError::Failed("Tenon hit a bug in this tool.".into()));
+            if let Err(error) =
+                AssertUnwindSafe(attempt).catch_unwind().await.unwrap_or_else(crashed)
+            {
+                let (status, why) = match error {
+                    ToolError::Failed(why) => (ToolStatus::Error, why),
+                    ToolError::Rejected(why) => (ToolStatus::Rejected, why),
+                    ToolError::Interrupted => {
+                        (ToolStatus::Interrupted, "The user aborted this.".into())
+                    }
+                };
+                result.status = status;
+                result.say(&why);
+            }
+            Ok((result, call.touched()))
+        }
+        .boxed()
+    }
+
+    async fn between_hooks(
         &self,
         request: &ToolCall,
-        with_verdict: bool,
-    ) -> Result<(ToolResult, Vec<PathBuf>), Error> {
-        tracing::debug!("calling {}", request.name);
-        let tool = self.definition(request).and_then(|it| it.parse(&request.arguments));
-        let title = tool.as_ref().map_or_else(|_| request.name.clone(), |tool| tool.title());
-        let mut result = ToolResult { call_id: request.id.clone(), title, ..ToolResult::default() };
-        let (call_id, title) = (result.call_id.clone(), result.title.clone());
-        self.session.emit(Update::ToolStarted { call_id, title });
-
-        let call = Call::new(&request.id, &self.session, &self.cancel, &self.model)?;
-        let attempt = async { self.perform(&*tool?, &call, &mut result).await };
-        let crashed = |_| Err(ToolError::Failed("Tenon hit a bug in this tool.".into()));
-        if let Err(error) = AssertUnwindSafe(attempt).catch_unwind().await.unwrap_or_else(crashed) {
-            let (status, why) = match error {
-                ToolError::Failed(why) => (ToolStatus::Error, why),
-                ToolError::Rejected(why) => (ToolStatus::Rejected, why),
-                ToolError::Interrupted => {
-                    (ToolStatus::Interrupted, "The user aborted this.".into())
-                }
-            };
-            result.status = status;
-            result.say(&why);
+        tool: &dyn Tool,
+        call: &Call<'_>,
+        result: &mut ToolResult,
+    ) -> Result<(), ToolError> {
+        // A hook sees an MCP tool under its own name, however it is called.
+        let inner = serde_json::from_str::<McpCall>(&request.arguments)
+            .ok()
+            .filter(|_| request.name == "mcp_call");
+        let (name, arguments) = inner
+            .map_or((request.name.clone(), request.arguments.clone()), |it| {
+                (it.name, json!(it.input).to_string())
+            });
+        let before = self.tool_hooks(&name, &arguments, None).await?;
+        if let Some(why) = before.block {
+            return Err(ToolError::Rejected(format!("A hook of the user's blocked this: {why}")));
+        } else if before.asks {
+            let subject = Subject::Tool { name: name.clone(), arguments: arguments.clone() };
+            call.until_aborted(
+                call.ask(Approval::new(Some(call.id), "A hook asks: run this?", subject), None),
+            )
+            .await??;
         }
-        if with_verdict && let Ok(Some(verdict)) = self.until_aborted(self.effects.verdict()).await
-        {
-            result.say(&verdict.text);
-            result.verdict = Some(verdict);
+        self.perform(tool, call, result).await?;
+        let after = self.tool_hooks(&name, &arguments, Some(&result.output)).await?;
+        for text in before.context.into_iter().chain(after.context).chain(after.block) {
+            result.say(&format!("A hook of the user's says: {text}"));
         }
-        tracing::debug!("{} has its result", request.name);
-        Ok((result, call.touched()))
+        Ok(())
     }
 
     async fn perform(
@@ -98,6 +166,11 @@ impl Turn {
                     let approved = call.until_aborted(shell::approve(call, command)).await??;
                     return self.effects.command(approved.run(call, result)).await;
                 }
+                Action::Mcp(remote, input) => {
+                    return self.effects.command(mcp::run(remote, input, call, result)).await;
+                }
+                Action::Script(code) => return self.run_script(code, result).await,
+                Action::Delegate(task) => return self.delegate(task, call, result).await,
                 Action::Edit(edit) => edit,
             };
             let Edit { mut changes, remarks, seen } = edit;
@@ -124,11 +197,31 @@ impl Turn {
         }
     }
 
-    fn definition(&self, call: &ToolCall) -> Result<&Definition, String> {
-        self.tools.iter().find(|tool| tool.spec.name == call.name).ok_or_else(|| {
-            let names: Vec<_> = self.tools.iter().map(|tool| tool.spec.name.as_str()).collect();
+    fn definition(&self, call: &ToolCall, caller: Caller<'_>) -> Result<Definition, String> {
+        let in_script = matches!(caller, Caller::Script(_));
+        if in_script && call.name == "classify" {
+            return Ok(tools::classifier());
+        }
+        let tools = || {
+            self.tools
+                .iter()
+                .filter(|it| !in_script || !(it.needs_turn || it.spec.name == "codemode"))
+        };
+        let find = |name: &str| tools().find(|tool| tool.spec.name == name);
+        // An MCP tool that is not listed is still called by its name.
+        let found = find(&call.name)
+            .or_else(|| find("mcp_call").filter(|_| call.name.starts_with("mcp__")));
+        found.cloned().ok_or_else(|| {
+            let names: Vec<_> = tools().map(|tool| tool.spec.name.as_str()).collect();
             format!("There is no tool {}. The tools are: {}.", call.name, names.join(", "))
         })
+    }
+
+    fn arguments_for(&self, tool: &Definition, call: &ToolCall) -> String {
+        match tool.spec.name == call.name {
+            true => call.arguments.clone(),
+            false => format!(r#"{{ "name": {}, "input": {} }}"#, json!(call.name), call.arguments),
+        }
     }
 
     /// Tells the model the instructions of folders that it has reached for the first time.

@@ -1,15 +1,20 @@
 //! The turn loop: ask the model, run its calls, and repeat until it has finished cleanly.
 
 pub mod compact;
+mod delegate;
 mod dispatch;
 mod effects;
 pub mod goal;
+mod hooks;
 mod reply;
+mod script;
 mod vision;
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use futures::FutureExt;
 use tenon_models::{Model, Stop};
 use tokio_util::sync::CancellationToken;
 
@@ -18,15 +23,18 @@ pub use reply::aside;
 
 use crate::event::Update;
 use crate::language::{Verdict, VerdictStatus};
+use crate::library::Tier;
 use crate::log::{Body, Epoch, Note};
 use crate::prompt::{self, instructions};
 use crate::session::Session;
-use crate::settings::Settings;
+use crate::settings::{Loaded, Settings};
 use crate::tools::{self, Definition};
 use crate::{Error, commands};
 
 /// How often a model that stops with its own errors unfixed is sent back to them.
 const MAX_NUDGES: usize = 2;
+/// How often a hook may send it back.
+const MAX_RETURNS: usize = 8;
 /// The last check has no next step to hand its verdict to, so it gets longer than the others.
 const FINAL_DEADLINE: Duration = Duration::from_secs(120);
 
@@ -37,7 +45,8 @@ struct Turn {
     settings: Settings,
     model: Model,
     tools: Vec<Definition>,
-    effects: Effects,
+    /// Shared with its sub-agents.
+    effects: Arc<Effects>,
 }
 
 /// Runs a turn whose first entry is in the log. Returns how it went, and its last full check.
@@ -63,7 +72,7 @@ impl Turn {
     }
 
     async fn converse(&self) -> Result<Option<Verdict>, Error> {
-        let mut nudges = 0;
+        let (mut nudges, mut returns) = (0, 0);
         loop {
             self.session.take_steering()?;
             let reply = self.reply_within_window().await?;
@@ -78,6 +87,10 @@ impl Turn {
                 }
                 Stop::Refused => return Err(Error::Failed("The model declined to go on.".into())),
                 Stop::Complete | Stop::Interrupted => {}
+            }
+            if returns < MAX_RETURNS && self.stop_hooks(returns > 0).await? {
+                returns += 1;
+                continue;
             }
             let verdict = self.full_check().await?;
             match verdict {
@@ -103,19 +116,44 @@ impl Turn {
         let model = session.services.model(&settings, session.info().model.as_deref())?;
         session.set_model(&model.to_string())?;
 
-        let tools = tools::available(&settings, &model);
-        let instructions = instructions::at_start(&session.services.home, session.root());
-        let epoch = Epoch {
-            model: model.to_string(),
-            system: prompt::system(session.root(), settings.typescript.enabled, &instructions),
-            tools: tools.iter().map(|tool| tool.spec.clone()).collect(),
-        };
-        let epoch = session.services.secrets.read().scrub(epoch);
-        if session.history().epoch() != Some(&epoch) {
-            session.append(Body::Epoch(epoch))?;
+        let library = session.library()?;
+        session.project.start_servers(&settings);
+        let tools = tools::available(&settings, &model, &library, &session.project.servers);
+        let effects = Arc::new(Effects::new(session.clone(), cancel.clone(), &settings));
+        let turn = Self { session, cancel, settings, model, tools, effects };
+
+        let is_first = !turn.session.has_started.swap(true, Ordering::Relaxed);
+        if is_first {
+            let Loaded { problems, trusts_library, .. } =
+                turn.session.services.settings(turn.session.root())?;
+            let broken = library.0.iter().filter(|it| trusts_library || it.tier != Tier::Project);
+            let broken = broken.filter_map(|it| {
+                Some(format!("{}: {}", it.path.as_ref()?.display(), it.problem.as_ref()?))
+            });
+            broken.chain(problems).for_each(|it| turn.session.notice(format!("Left out {it}.")));
         }
-        let effects = Effects::new(session.clone(), cancel.clone(), &settings);
-        Ok(Self { session, cancel, settings, model, tools, effects })
+        turn.opening_hooks(is_first).await?;
+        turn.begin_epoch(turn.system()).map(|()| turn)
+    }
+
+    fn system(&self) -> String {
+        let instructions = instructions::at_start(&self.session.services.home, self.session.root());
+        prompt::system(self.session.root(), self.settings.typescript.enabled, &instructions)
+    }
+
+    /// Begins one only if the model, the prompt or the tools have changed.
+    fn begin_epoch(&self, system: String) -> Result<(), Error> {
+        let tools = self.tools.iter().map(|tool| tool.spec.clone()).collect();
+        let epoch = self.session.services.secrets.read().scrub(Epoch {
+            model: self.model.to_string(),
+            system,
+            tools,
+        });
+        if self.session.history().epoch() == Some(&epoch) {
+            Ok(())
+        } else {
+            self.session.append(Body::Epoch(epoch))
+        }
     }
 
     async fn full_check(&self) -> Result<Option<Verdict>, Error> {
@@ -144,8 +182,11 @@ impl Turn {
         self.session.append(Body::Note(Note { planning: Some(planning), ..Note::new(text) }))
     }
 
-    async fn until_aborted<T>(&self, work: impl Future<Output = T>) -> Result<T, Error> {
-        self.cancel.run_until_cancelled(work).await.ok_or(Error::Aborted)
+    fn until_aborted<T>(
+        &self,
+        work: impl Future<Output = T>,
+    ) -> impl Future<Output = Result<T, Error>> {
+        self.cancel.run_until_cancelled(Box::pin(work)).map(|done| done.ok_or(Error::Aborted))
     }
 }
 

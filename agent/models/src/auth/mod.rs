@@ -1,5 +1,6 @@
 //! Credentials: where they are kept, how the user gets them, and how they are renewed.
 
+mod callback;
 mod chatgpt;
 mod github;
 pub mod google;
@@ -14,6 +15,7 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::Mutex;
 
+pub use callback::Callback;
 pub use sign_in::{SignIn, SignInMethod, SignInPrompt};
 pub use store::{Credential, Store, write_private};
 
@@ -33,7 +35,7 @@ pub enum Auth {
     Key(String),
     Bearer(String),
     /// Tenon's own sign-in, in the store.
-    OAuth,
+    SignedIn,
     /// The sign-in in this file of the Codex CLI.
     CodexCli(PathBuf),
     /// The GitHub CLI's sign-in to this host.
@@ -90,7 +92,7 @@ impl Client {
         Ok(Some(match &model.route.auth {
             Auth::None => return Ok(None),
             Auth::Key(key) | Auth::Bearer(key) => key.clone().into(),
-            Auth::OAuth => oauth::grant(&self.http, &model.route, refused).await?,
+            Auth::SignedIn => oauth::grant(&self.http, &model.route, refused).await?,
             Auth::CodexCli(file) => chatgpt::cli_grant(file)?,
             Auth::GitHubCli(host) => {
                 self.tokens.get(format!("gh {host}"), refused, github::cli_grant(host)).await?

@@ -1,0 +1,14 @@
+//! Starts and calls MCP servers, over stdio and streamable HTTP. Errors are words for a person.
+
+mod config;
+mod connect;
+mod oauth;
+mod server;
+
+pub use config::{Config, Surroundings};
+pub use oauth::SignIn;
+pub use server::{Outcome, Server, State, Tool};
+
+fn words(error: impl std::fmt::Display) -> String {
+    error.to_string()
+}
