@@ -36,7 +36,7 @@ warning: string | null,
  */
 leavesSandbox: boolean,
 /**
- * The label of the `allow` answer, such as "Run". A question has no such answer.
+ * The label of the `allow` answer, such as "Run". It is empty where there is no such answer.
  */
 allow: string,
 /**
@@ -46,7 +46,11 @@ reject: string,
 /**
  * The label of the `always` answer, if that is on offer.
  */
-always: string | null, };
+always: string | null,
+/**
+ * Further answers. One is given as a `reply`.
+ */
+choices: Array<string>, };
 
 export type Attachment = { "type": "image", data: string, } | { "type": "imageFile", path: string, } | { "type": "file", path: string, } | { "type": "selection", path: string, first: number, last: number, text: string, };
 
@@ -100,15 +104,75 @@ notes: Array<string>, };
 
 export type CreateParams = {
 /**
- * A folder's path. The default is the first workspace folder.
+ * A folder's path. The default is the first workspace folder. `MAIN` is the main chat.
  */
 root?: string, model?: string, };
+
+export type DevTools = { "type": "open", url: string, } | { "type": "passcode" } | { "type": "advice", text: string, };
+
+export type DevToolsParams = { session: string, key: string, passcode?: string, };
+
+export type DeviceAction = "inspect" | "bind" | "integrate";
+
+export type DeviceKind = "foundation" | "buttress";
+
+export type DeviceList = { devices: Array<DeviceRow>,
+/**
+ * The ways of looking that failed.
+ */
+problems: Array<string>,
+/**
+ * Whether the project's simulator is running. Its DevTools have the key `preview`.
+ */
+preview: boolean, };
+
+export type DevicePromptParams = { session: string, action: DeviceAction, keys: Array<string>, };
+
+export type DeviceRow = { key: string, badges: Array<string>, kind: DeviceKind,
+/**
+ * With the port of its HTTP service.
+ */
+address: string, id: string, name: string, version: string, workspace: string,
+/**
+ * Whether its HTTP probe answered.
+ */
+verified: boolean,
+/**
+ * Whether it has DevTools.
+ */
+cdp: boolean,
+/**
+ * Whether it takes, or for a server demands, a workspace's token.
+ */
+workspaceAuth: boolean, passcode: boolean,
+/**
+ * Whether it has no sign-in at all.
+ */
+open: boolean, generators: Array<string>, };
+
+export type EngineInfo = { id: string, name: string, ready: boolean,
+/**
+ * Whether `/engine install ID` would make it ready.
+ */
+installable: boolean,
+/**
+ * Its version and where it comes from, or what is missing.
+ */
+status: string, };
+
+export type EngineOption = { id: string, name: string, current: string, choices: Array<OptionChoice>, };
+
+export type EngineView = { name: string,
+/**
+ * Its own models, modes and the like.
+ */
+options: Array<EngineOption>, };
 
 export type Entry = { id: number, parent: number | null,
 /**
  * Milliseconds since 1970.
  */
-time: number, } & ({ "type": "epoch" } & Epoch | { "type": "user" } & UserMessage | { "type": "note" } & Note | { "type": "assistant" } & Reply | { "type": "toolResult" } & ToolResult | { "type": "checkpoint", } | { "type": "spent", usage: Usage, } | { "type": "command", text: string, } | { "type": "revert", turn: number, redo: boolean, paths: Array<string>, } | { "type": "rewind", from: number, } | { "type": "compaction", summary: string, keepFrom: number, } | { "type": "fork", session: string, title: string, } | { "type": "report" } & Report | { "type": "turnEnd" } & TurnEnd);
+time: number, } & ({ "type": "epoch" } & Epoch | { "type": "user" } & UserMessage | { "type": "note" } & Note | { "type": "assistant" } & Reply | { "type": "toolResult" } & ToolResult | { "type": "checkpoint", } | { "type": "spent", usage: Usage, } | { "type": "subAgent", session: string, title: string, } | { "type": "command", text: string, } | { "type": "revert", turn: number, redo: boolean, paths: Array<string>, } | { "type": "rewind", from: number, } | { "type": "compaction", summary: string, keepFrom: number, } | { "type": "fork", session: string, title: string, } | { "type": "report" } & Report | { "type": "turnEnd" } & TurnEnd);
 
 /**
  * What every request starts with, from here to the next epoch.
@@ -185,7 +249,29 @@ id: string, mediaType: string,
  */
 data: string, width: number, height: number, };
 
+export type Item = { kind: ItemKind, tier: Tier, name: string, description: string,
+/**
+ * Absent for a bundled one.
+ */
+path: string | null,
+/**
+ * Why it is not in use.
+ */
+problem: string | null, };
+
+export type ItemKind = "skill" | "agent" | "prompt";
+
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+export type LibraryChange = { "type": "create", kind: ItemKind, name: string, global: boolean, } | { "type": "delete", path: string, } | { "type": "addServer", line: string, global: boolean, } | { "type": "deleteServer", name: string, } | { "type": "plugin", action: PluginAction, name: string, };
+
+export type LibraryParams = { session: string, change: LibraryChange, };
+
+export type LibraryView = { items: Array<Item>, servers: Array<ServerInfo>, plugins: Array<Plugin>, marketplaces: Array<string>,
+/**
+ * The files of MCP servers and hooks that could not be read.
+ */
+problems: Array<string>, };
 
 export type ListParams = { root?: string, query?: string, archived?: boolean, };
 
@@ -234,6 +320,8 @@ planning?: boolean,
  */
 image?: string, };
 
+export type OptionChoice = { value: string, name: string, };
+
 export type Outcome = "done" | "aborted" | "failed" | "invalid";
 
 export type Overview = {
@@ -248,7 +336,32 @@ contextTokens: number, contextWindow: number | null,
 /**
  * All of the session's requests added up.
  */
-spent: Usage, };
+spent: Usage,
+/**
+ * Present if a CLI engine backs the session. Then its options stand for the model, the
+ * thinking level and the sandbox mode.
+ */
+engine: EngineView | null, schedules: Array<Schedule>,
+/**
+ * The projects that this main chat has registered.
+ */
+created: Array<ProjectInfo>,
+/**
+ * Present where BRICKS is in use.
+ */
+profile: Profile | null,
+/**
+ * Those that the session could switch to.
+ */
+profiles: Array<Profile>, };
+
+export type Plugin = { name: string, description: string,
+/**
+ * Absent once its marketplace is removed.
+ */
+marketplace: string | null, installed: boolean, enabled: boolean, };
+
+export type PluginAction = "add" | "forget" | "install" | "update" | "enable" | "disable" | "remove";
 
 /**
  * US dollars for a million tokens. Cached tokens without a price of their own cost as input.
@@ -268,6 +381,20 @@ column: number, severity: string,
  * Such as `TS2554`.
  */
 code: string, message: string, };
+
+export type Profile = { name: string,
+/**
+ * The workspace's name.
+ */
+workspace: string, };
+
+export type ProjectInfo = { path: string, name: string,
+/**
+ * A BRICKS app's id and stage.
+ */
+about: string | null, };
+
+export type ProjectParams = { path: string, registered: boolean, };
 
 /**
  * What a client shows about a provider or an endpoint. It never holds a key.
@@ -300,7 +427,11 @@ text: string,
 /**
  * It waits for the end of the turn, not just for the next step.
  */
-followUp: boolean, };
+followUp: boolean,
+/**
+ * It is another session's report.
+ */
+report: boolean, };
 
 export type Reply = { blocks: Array<Block>, stop: Stop, usage: Usage, };
 
@@ -335,6 +466,18 @@ images: number, };
  */
 export type SandboxMode = "ask" | "auto" | "off";
 
+export type ScanParams = { session: string,
+/**
+ * More hosts to probe, as `host` or `host:port`.
+ */
+addresses?: Array<string>, };
+
+export type Schedule = { id: number, prompt: string,
+/**
+ * Such as `every 1h, next on Jan 4 at 15:00`.
+ */
+when: string, };
+
 export type SendParams = { session: string,
 /**
  * A prompt, or a slash command.
@@ -362,7 +505,29 @@ turn?: number,
  */
 queued?: number, };
 
+export type ServerInfo = { name: string,
+/**
+ * In words: starting, its count of tools, or why it failed.
+ */
+status: string, ready: boolean,
+/**
+ * Whether it has an address, and so may have a sign-in.
+ */
+remote: boolean,
+/**
+ * The file that names it, unless that is a plugin's.
+ */
+file: string | null, };
+
 export type SessionInfo = { id: string, root: string,
+/**
+ * Whether it is a main chat. In a list, its root may then be `MAIN`.
+ */
+main: boolean,
+/**
+ * The CLI engine that backs it.
+ */
+engine: string | null,
 /**
  * Empty until the first message.
  */
@@ -370,7 +535,15 @@ title: string, model: string | null, status: Status, archived: boolean, created:
 
 export type SessionParams = { session: string, };
 
-export type SetParams = { session: string, title?: string, archived?: boolean, model?: string, thinking?: ThinkingLevel, sandbox?: SandboxMode, };
+export type SetParams = { session: string, title?: string, archived?: boolean, model?: string, thinking?: ThinkingLevel, sandbox?: SandboxMode,
+/**
+ * The id of one of a CLI engine's options, and its new value.
+ */
+option?: [string, string],
+/**
+ * The main chat's BRICKS profile.
+ */
+profile?: string, };
 
 export type SetSettingParams = { key: Array<string>, value: JsonValue, };
 
@@ -432,12 +605,17 @@ export type Stop = "complete" | "length" | "refused" | "interrupted";
 /**
  * Exactly what is being approved.
  */
-export type Subject = { "type": "command", command: string, sandboxed: boolean, } | { "type": "edit", diffs: Array<FileDiff>, } | { "type": "read", path: string, } | { "type": "network", destination: string, } | { "type": "trust", claims: Array<string>, } | { "type": "question", choices: Array<string>, } | { "type": "plan", path: string, text: string, } | { "type": "restore", diffs: Array<FileDiff>, } | { "type": "tool", name: string, arguments: string, };
+export type Subject = { "type": "command", command: string, sandboxed: boolean, } | { "type": "edit", diffs: Array<FileDiff>, } | { "type": "read", path: string, } | { "type": "network", destination: string, } | { "type": "trust", claims: Array<string>, } | { "type": "question" } | { "type": "plan", path: string, text: string, } | { "type": "restore", diffs: Array<FileDiff>, } | { "type": "tool", name: string, arguments: string, };
 
 /**
  * How hard the model thinks before it answers. A model that lacks a level uses its nearest.
  */
 export type ThinkingLevel = "auto" | "off" | "minimal" | "low" | "medium" | "high" | "xhigh" | "max";
+
+/**
+ * A later tier's item takes the place of an earlier one's of the same name.
+ */
+export type Tier = "bundled" | "plugin" | "global" | "project";
 
 export type Todo = { text: string, status: TodoStatus, };
 
@@ -461,7 +639,11 @@ output: string, images: Array<Image>, diffs: Array<FileDiff>, verdict?: Verdict,
 /**
  * The to-do list from here on.
  */
-todos?: Array<Todo>, };
+todos?: Array<Todo>,
+/**
+ * For the user alone: a script and its calls, or a sub-agent's calls.
+ */
+trace?: string, };
 
 export type ToolSpec = { name: string, description: string,
 /**
@@ -507,7 +689,11 @@ export type Usage = { input: number, output: number, cacheRead: number, cacheWri
  */
 cost?: number, };
 
-export type UserMessage = { text: string, images: Array<Image>, excerpts: Array<Excerpt>, };
+export type UserMessage = { text: string, images: Array<Image>, excerpts: Array<Excerpt>,
+/**
+ * The session whose report this is. Then it is not the user's.
+ */
+reportOf: string | null, };
 
 /**
  * What the agent's changes did to the whole project.

@@ -188,7 +188,7 @@ fn the_agent_asks_with_choices_and_keeps_a_to_do_list() {
     let mut lsp = world.lsp();
     let session = lsp.chat("Go");
     let question = lsp.approval();
-    assert_eq!(question["subject"]["choices"], json!(["Red", "Blue"]));
+    assert_eq!(question["choices"], json!(["Red", "Blue"]));
     lsp.ask("tenon/session/answer", json!({ "session": session, "approval": question["id"], "decision": "reply", "text": "Blue" }));
     lsp.entry("turnEnd");
     assert_eq!(

@@ -126,15 +126,23 @@ fn in_plan_mode_a_sub_agent_cannot_write_either() {
     assert_has(world.model.request(2).last(), &["plan mode"]);
 }
 
-#[test]
-fn a_plugin_is_installed_from_git_updated_switched_off_and_removed() {
-    let listing = r#"{ "name": "shop", "plugins": [{ "name": "kit", "source": "./kit" }, { "name": "out", "source": "../" }] }"#;
+/// Makes the marketplace `../shop`.
+pub fn marketplace(world: &World) {
+    let listing = r#"{ "name": "shop", "plugins": [{ "name": "kit", "description": "Handy things", "source": "./kit" }, { "name": "out", "source": "../" }] }"#;
     let hooks = r#"{ "hooks": { "SessionStart": [{ "hooks": [{ "command": "cat '${CLAUDE_PLUGIN_ROOT}/note'" }] }] } }"#;
-    let world = World::new(&[
+    let files = [
         ("../shop/.claude-plugin/marketplace.json", listing),
         ("../shop/kit/hooks/hooks.json", hooks),
         ("../shop/kit/note", "From the plugin."),
-    ]);
+    ];
+    files.iter().for_each(|(path, text)| world.write(path, text));
+    world.write("../shop/kit/skills/tidy/SKILL.md", skill("tidying"));
+}
+
+#[test]
+fn a_plugin_is_installed_from_git_updated_switched_off_and_removed() {
+    let world = World::new(&[]);
+    marketplace(&world);
     let publish = |about| {
         world.write("../shop/kit/skills/tidy/SKILL.md", skill(about));
         for args in ["init", "add .", "-c user.name=T -c user.email=t@example.com commit -m Kit"] {

@@ -1,14 +1,17 @@
 //! End-to-end tests: the built `tenon`, real compilers and editors, and a scripted model.
 #![allow(clippy::unwrap_used)]
 
+mod acp;
 mod approvals;
 mod auth;
+mod bricks;
 mod chat;
 mod check;
 mod checkpoints;
 mod codemode;
 mod commands;
 mod editor_edits;
+mod engines;
 mod files;
 mod hooks;
 mod images;
@@ -16,6 +19,7 @@ mod instructions;
 mod language;
 mod layouts;
 mod library;
+mod main_chat;
 mod mcp;
 mod neovim;
 mod providers;

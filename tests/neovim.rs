@@ -103,3 +103,17 @@ fn after_a_crash_of_the_server_the_turn_can_be_resumed() {
     world.model.script([bash("true"), say("Resumed.")]);
     neovim(&world, "crash");
 }
+
+#[test]
+fn plugins_devices_the_main_chat_and_engines_have_their_pickers() {
+    in_own_network(|| {
+        let world = crate::bricks::project();
+        let _hosts = crate::bricks::hosts(&world);
+        world.settings(crate::engines::awkward("5"));
+        crate::library::marketplace(&world);
+        let code = "await tools.glob({ pattern: '*.json' })";
+        world.model.script([call("codemode", json!({ "code": code })), say("Tidy.")]);
+        neovim(&world, "extensions");
+        assert!(world.model.request(0).news().contains(&"/tidy now"));
+    });
+}

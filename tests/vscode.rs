@@ -71,3 +71,52 @@ fn long_work_survives_a_hidden_panel_a_reload_and_a_crash() {
     world.vscode("long-work");
     assert!(world.has("api/plan/health.md"));
 }
+
+#[test]
+fn the_main_chat_runs_two_projects_steers_one_and_stops_the_other() {
+    let world = crate::bricks::project();
+    world.settings(json!({ "approvals": { "commands": "sandboxed" } }));
+    let mut first = Step::default();
+    for (path, title) in [("alpha", "Alpha"), ("beta", "Beta")] {
+        world.write(format!("../home/tenon-chat/{path}/a.txt"), "");
+        first = first.call("open_created_project", json!({ "path": path }));
+        first = first
+            .call("new_session", json!({ "title": title, "message": "Work.", "project": path }));
+    }
+    world
+        .model
+        .script_for("/alpha\n", [bash("until [ -e go ]; do sleep 0.1; done"), say("Steered.")]);
+    world.model.script_for("/beta\n", [say("Thinking").then_hang()]);
+    world.model.script([first, say("Both have started.")]);
+    world.model.respond(|request| {
+        let body = request.body.to_string();
+        let ids =
+            Vec::from_iter(body.match_indices(" has started.").map(|(at, _)| &body[at - 12..at]));
+        call(
+            "send_session_message",
+            json!({ "session": ids[0], "message": "Use tabs.", "steer": true }),
+        )
+        .call("stop_session", json!({ "session": ids[1] }))
+        .call("ask_user", json!({ "question": "Go on?", "choices": ["Yes"] }))
+    });
+    world.model.script([say("Waiting."), say("Beta has stopped."), say("Alpha is steered.")]);
+    world.vscode("main-chat");
+    let told =
+        Vec::from_iter(world.model.requests().iter().map(|it| it.last().to_owned())).join("\n");
+    assert_has(&told, &["Use tabs.", "report: Beta", "Aborted", "report: Alpha", "Steered."]);
+}
+
+#[test]
+fn plugins_scripts_engines_and_devices_have_their_controls() {
+    in_own_network(|| {
+        let world = crate::bricks::project()
+            .with_env("MCP_SERVER", peer("awkward-mcp.mjs").to_str().unwrap());
+        let _hosts = crate::bricks::hosts(&world);
+        world.settings(crate::engines::awkward("4"));
+        crate::library::marketplace(&world);
+        let code = "const found = await tools.glob({ pattern: '*.json' });\nreturn found.length;";
+        world.model.script([call("codemode", json!({ "code": code })), say("Tidy.")]);
+        world.vscode("extensions");
+        assert!(world.model.request(0).news().contains(&"/tidy now"));
+    });
+}

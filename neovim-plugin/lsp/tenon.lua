@@ -20,6 +20,7 @@ return {
   capabilities = { experimental = { tenon = { applyEdit = true, chat = true } } },
   handlers = {
     ['tenon/event'] = handler('session', 'on_event'),
+    ['tenon/devices'] = handler('devices', 'on_found'),
     ['tenon/reveal'] = handler('chat', 'on_reveal'),
     ['tenon/status'] = handler('status', 'on_compiler'),
     ['tenon/settingsChanged'] = handler('session', 'load_settings'),

@@ -36,6 +36,7 @@ for group, link in pairs({
   TenonOk = 'DiagnosticOk',
   TenonError = 'DiagnosticError',
   TenonApproval = 'DiagnosticWarn',
+  TenonButtress = 'Keyword',
   TenonAdded = 'Added',
   TenonRemoved = 'Removed',
 }) do

@@ -46,7 +46,10 @@ assert(not user.transcript():find('Streaming'), 'the replaced reply is still sho
 vim.cmd('Tenon fork')
 user.sees('Forked from Begun elsewhere')
 
-user.equal(vim.fn.getcompletion('Tenon re', 'cmdline'), { 'reject', 'rename', 'resume', 'review' })
+user.equal(
+  vim.fn.getcompletion('Tenon re', 'cmdline'),
+  { 'register', 'reject', 'rename', 'resume', 'review' }
+)
 vim.cmd('checkhealth tenon')
 user.wait('the health report', function()
   return user.text():find('OK Model: local/m') ~= nil

@@ -41,18 +41,18 @@ function M.keys(keys)
   vim.api.nvim_feedkeys(vim.keycode(keys), 'mtx', false)
 end
 
--- Runs a command that opens a picker, and chooses the first item that has `text`.
-function M.choose(command, text)
-  local is_chosen = false
+-- Runs a command that opens pickers, and chooses in each the first item that has the next text.
+function M.choose(command, ...)
+  local texts = { ... }
   vim.ui.select = function(items, options, choose)
-    is_chosen = true
+    local text = table.remove(texts, 1)
     choose((assert(vim.iter(items):find(function(item)
       return options.format_item(item):find(text, 1, true)
     end))))
   end
   vim.cmd(command)
   M.wait(command, function()
-    return is_chosen
+    return #texts == 0
   end)
 end
 

@@ -1,12 +1,13 @@
 //! The `tenon` program: the command line, and the edges that join the agent to the compiler.
 
+mod acp;
 mod cli;
 mod lsp;
 mod typescript;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use tenon_agent::Home;
 use tracing::level_filters::LevelFilter;
 
@@ -28,6 +29,14 @@ enum Command {
     Extract,
     /// Say what works on this machine, and how to mend the rest
     Doctor(cli::doctor::Args),
+    /// List the BRICKS devices and Buttress servers on the local network
+    Devices(cli::devices::Args),
+    /// Print a shell's completions
+    Completions { shell: clap_complete::Shell },
+    /// Serve the agent over the Agent Client Protocol on stdin and stdout
+    Acp,
+    /// Serve the TypeScript tools over MCP on stdin and stdout
+    Mcp(cli::mcp::Args),
     /// Serve the Language Server Protocol and the chat on stdin and stdout
     Lsp {
         /// Accepted because editors pass it; there is no other transport
@@ -67,6 +76,18 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
             Command::Auth(args) => cli::auth::main(args, home).await,
             Command::Models(args) => cli::auth::models(args, home).await,
             Command::Extract => unreachable!("it needs no runtime"),
+            Command::Devices(args) => cli::devices::main(args, home).await,
+            Command::Completions { shell } => {
+                clap_complete::generate(
+                    shell,
+                    &mut Command::command(),
+                    "tenon",
+                    &mut std::io::stdout(),
+                );
+                Ok(ExitCode::SUCCESS)
+            }
+            Command::Acp => acp::main(home).await,
+            Command::Mcp(args) => cli::mcp::main(args, home).await,
             Command::Lsp { .. } => lsp::main(home).await,
         }
     });

@@ -73,7 +73,7 @@ export async function inVsCode(
 export type User = ReturnType<typeof userOf>;
 
 function userOf(page: Page, pid: number) {
-  const panel = page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
+  const panel = page.frameLocator("iframe.webview.ready[src*=tenon]").frameLocator("#active-frame");
   const input = panel.getByRole("textbox", { name: "Message", exact: true });
   const button = (name: string | RegExp) => panel.getByRole("button", { name, exact: true }).last();
   async function pick(text: string) {

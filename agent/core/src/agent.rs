@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use parking_lot::{Mutex, RwLock};
 use tenon_models::{Client, Model, SelectError};
 use tenon_store::{Filter, NewSession, SessionRow, Store};
 use tokio::sync::mpsc;
+use tokio_util::task::TaskTracker;
 
 use crate::event::{Event, Hub, SessionInfo};
 use crate::language::{Editor, Language};
@@ -16,7 +17,7 @@ use crate::project::Project;
 use crate::secrets::Secrets;
 use crate::session::{self, Session};
 use crate::settings::{self, Loaded, Overrides, Settings};
-use crate::{Error, Home};
+use crate::{DeviceRow, EngineInfo, Error, Home, MAIN, McpServer, engine, files};
 
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(300);
 
@@ -31,11 +32,22 @@ pub(crate) struct Services {
     pub secrets: RwLock<Secrets>,
     pub language: Arc<dyn Language>,
     pub editor: Arc<dyn Editor>,
+    pub agent: Weak<Agent>,
+    /// A task for each session that is running.
+    pub drivers: TaskTracker,
+    /// What the last scan found.
+    pub devices: Mutex<Vec<DeviceRow>>,
+    /// The MCP servers that an ACP client brought for each root.
+    guests: Mutex<HashMap<PathBuf, Vec<(String, McpServer)>>>,
 }
 
 impl Services {
     pub fn settings(&self, root: &Path) -> Result<Loaded, Error> {
-        let loaded = settings::load(&self.home, root, self.overrides)?;
+        let mut loaded = settings::load(&self.home, root, self.overrides)?;
+        loaded
+            .settings
+            .mcp_servers
+            .extend(self.guests.lock().get(root).cloned().unwrap_or_default());
         self.secrets.write().learn(loaded.settings.endpoints().keys());
         Ok(loaded)
     }
@@ -61,9 +73,9 @@ impl Services {
 }
 
 pub struct Agent {
-    services: Arc<Services>,
+    pub(crate) services: Arc<Services>,
     sessions: Mutex<HashMap<String, Arc<Session>>>,
-    projects: Mutex<HashMap<PathBuf, Arc<Project>>>,
+    projects: Mutex<HashMap<(PathBuf, bool), Arc<Project>>>,
 }
 
 impl Agent {
@@ -72,23 +84,31 @@ impl Agent {
         overrides: Overrides,
         language: Arc<dyn Language>,
         editor: Arc<dyn Editor>,
-    ) -> Result<Self, Error> {
-        let services = Services {
-            store: Store::open(&home.data)?,
-            home,
-            overrides,
-            hub: Hub::default(),
-            client: Client::default(),
-            web: tenon_web::Reader::new(tenon_sandbox::own_executable()),
-            secrets: RwLock::default(),
-            language,
-            editor,
-        };
-        Ok(Self {
-            services: services.into(),
-            sessions: Mutex::default(),
-            projects: Mutex::default(),
-        })
+    ) -> Result<Arc<Self>, Error> {
+        let (store, drivers) = (Store::open(&home.data)?, TaskTracker::new());
+        drivers.close();
+        Ok(Arc::new_cyclic(|agent| {
+            let services = Services {
+                agent: agent.clone(),
+                hub: Hub::default(),
+                client: Client::default(),
+                web: tenon_web::Reader::new(tenon_sandbox::own_executable()),
+                secrets: RwLock::default(),
+                devices: Mutex::default(),
+                guests: Mutex::default(),
+                store,
+                drivers,
+                home,
+                overrides,
+                language,
+                editor,
+            };
+            Self {
+                services: services.into(),
+                sessions: Mutex::default(),
+                projects: Mutex::default(),
+            }
+        }))
     }
 
     /// What the user should be told about this start.
@@ -110,7 +130,9 @@ impl Agent {
 
     /// The settings that apply in a project, or with no project the user's own.
     pub fn settings(&self, root: Option<&Path>) -> Result<Settings, Error> {
-        let root = root.map_or(Ok(self.services.home.config.clone()), real_root)?;
+        let root = root
+            .filter(|it| *it != MAIN)
+            .map_or(Ok(self.services.home.config.clone()), real_root)?;
         Ok(self.services.settings(&root)?.settings)
     }
 
@@ -130,8 +152,17 @@ impl Agent {
     }
 
     pub fn open(&self, id: &str) -> Result<Arc<Session>, Error> {
-        if let Some(session) = self.sessions.lock().get(id) {
-            return Ok(session.clone());
+        let known = self.sessions.lock().get(id).cloned();
+        if let Some(session) = known {
+            if !session.project.is_main
+                || session.is_driving()
+                || session.root() == self.main_folder()?
+            {
+                return Ok(session);
+            }
+            // The main chat's folder has been changed.
+            self.sessions.lock().remove(id);
+            session.close();
         }
         let row = self.services.store.session(id)?;
         self.load(row.ok_or_else(|| Error::Invalid(format!("There is no session {id}.")))?)
@@ -145,21 +176,63 @@ impl Agent {
         query: &str,
         archived: bool,
     ) -> Result<Vec<SessionInfo>, Error> {
-        let (store, root) = (&self.services.store, root.map(root_key).transpose()?);
-        let rows = store.sessions(&Filter { root: root.as_deref(), archived, query })?;
-        let open = self.sessions.lock().clone();
-        let infos =
-            rows.into_iter().filter(|row| row.head.is_some()).map(|row| match open.get(&row.id) {
-                Some(session) => session.info(),
-                None => session::info(&row, session::resting_status(store, &row)),
-            });
-        Ok(infos.collect())
+        let root = root.map(root_key).transpose()?;
+        Ok(self.infos(self.services.store.sessions(&Filter {
+            root: root.as_deref(),
+            archived,
+            query,
+        })?))
     }
 
-    /// Keeps open sessions up to date with what other processes add to them. It never returns.
+    /// Like [`Agent::list`], but any one word is enough, and the best match comes first.
+    pub(crate) fn search(
+        &self,
+        root: Option<&Path>,
+        query: &str,
+        in_messages: bool,
+    ) -> Result<Vec<SessionInfo>, Error> {
+        if !query.contains(char::is_alphanumeric) {
+            return self.list(root, "", false);
+        }
+        let root = root.map(root_key).transpose()?;
+        Ok(self.infos(self.services.store.search(root.as_deref(), query, in_messages)?))
+    }
+
+    /// A session that no list shows, for using a project's tools without a conversation.
+    pub fn unlisted(&self, root: &Path) -> Result<Arc<Session>, Error> {
+        let row = self.services.new_row(&root_key(root)?, None, Some(""))?;
+        let mut session = Session::load(self.services.clone(), self.project(&row.root)?, row)?;
+        session.is_unlisted = true;
+        Ok(session.into())
+    }
+
+    pub async fn engines(&self, root: Option<&Path>) -> Result<Vec<EngineInfo>, Error> {
+        let engines = engine::all(&self.settings(root)?);
+        Ok(futures::future::join_all(engines.iter().map(|it| it.info(&self.services.home))).await)
+    }
+
+    /// Adds a client's MCP servers to a session's project, for as long as this process runs.
+    pub fn host_servers(&self, session: &Session, servers: Vec<(String, McpServer)>) {
+        self.services.guests.lock().insert(session.root().into(), servers);
+    }
+
+    pub fn abort_all(&self) {
+        self.open_sessions().iter().for_each(|session| session.abort());
+    }
+
+    /// Resolves once this process runs no session.
+    pub async fn until_idle(&self) {
+        self.services.drivers.wait().await;
+    }
+
+    /// Keeps open sessions up to date with what other processes add to them, and fires schedules.
+    /// It never returns.
     pub async fn follow(&self) {
         loop {
             tokio::time::sleep(FOLLOW_INTERVAL).await;
+            if let Err(error) = self.fire_schedules() {
+                tracing::warn!("could not fire a schedule: {error}");
+            }
             for session in self.open_sessions() {
                 if let Err(error) = session.refresh() {
                     tracing::warn!("could not follow a session: {error}");
@@ -179,13 +252,34 @@ impl Agent {
         self.sessions.lock().values().cloned().collect()
     }
 
-    fn project(&self, root: PathBuf) -> Arc<Project> {
-        let new = |root: &PathBuf| Project::new(root.clone(), self.services.home.clone()).into();
-        self.projects.lock().entry(root).or_insert_with_key(new).clone()
+    fn infos(&self, rows: Vec<SessionRow>) -> Vec<SessionInfo> {
+        let open = self.sessions.lock().clone();
+        let infos =
+            rows.into_iter().filter(|row| row.head.is_some()).map(|row| match open.get(&row.id) {
+                Some(session) => session.info(),
+                None => session::info(&row, session::resting_status(&self.services.store, &row)),
+            });
+        infos.collect()
+    }
+
+    fn main_folder(&self) -> Result<PathBuf, Error> {
+        let chosen = self.settings(None).ok().and_then(|it| it.main_chat.directory);
+        let home = std::env::home_dir().unwrap_or_default();
+        let folder = files::absolute(&home, &chosen.unwrap_or("tenon-chat".into()));
+        std::fs::create_dir_all(&folder).ok();
+        real_root(&folder)
+    }
+
+    fn project(&self, key: &str) -> Result<Arc<Project>, Error> {
+        let place = if key == MAIN { (self.main_folder()?, true) } else { (key.into(), false) };
+        let new = |(root, is_main): &(PathBuf, bool)| {
+            Project::new(root.clone(), *is_main, self.services.home.clone()).into()
+        };
+        Ok(self.projects.lock().entry(place).or_insert_with_key(new).clone())
     }
 
     fn load(&self, row: SessionRow) -> Result<Arc<Session>, Error> {
-        let project = self.project(row.root.clone().into());
+        let project = self.project(&row.root)?;
         let id = row.id.clone();
         let session = Session::load(self.services.clone(), project, row)?;
         Ok(self.sessions.lock().entry(id).or_insert(session.into()).clone())
@@ -199,7 +293,10 @@ fn real_root(root: &Path) -> Result<PathBuf, Error> {
     if real.is_dir() { Ok(real) } else { Err(invalid("it is not a folder".into())) }
 }
 
-fn root_key(root: &Path) -> Result<String, Error> {
+pub(crate) fn root_key(root: &Path) -> Result<String, Error> {
+    if root == MAIN {
+        return Ok(MAIN.into());
+    }
     real_root(root)?.into_os_string().into_string().map_err(|_| {
         Error::Invalid(format!("Cannot work in {}: its name is not UTF-8.", root.display()))
     })

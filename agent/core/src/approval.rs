@@ -20,12 +20,14 @@ pub struct Approval {
     pub warning: Option<String>,
     /// Whether a yes lets the agent out of a sandbox that is otherwise on.
     pub leaves_sandbox: bool,
-    /// The label of the `allow` answer, such as "Run". A question has no such answer.
+    /// The label of the `allow` answer, such as "Run". It is empty where there is no such answer.
     pub allow: String,
     /// The label of the `reject` answer.
     pub reject: String,
     /// The label of the `always` answer, if that is on offer.
     pub always: Option<String>,
+    /// Further answers. One is given as a `reply`.
+    pub choices: Vec<String>,
 }
 
 /// Exactly what is being approved.
@@ -51,9 +53,7 @@ pub enum Subject {
         claims: Vec<String>,
     },
     /// The model's question. `reply` answers it, with one of the choices or any other text.
-    Question {
-        choices: Vec<String>,
-    },
+    Question,
     /// A plan, in Markdown. A rejection with a reason has it revised.
     Plan {
         path: PathBuf,
@@ -89,13 +89,23 @@ pub enum Answer {
 }
 
 impl Approval {
+    /// Each answer that is on offer, with its label.
+    pub fn answers(&self) -> Vec<(String, Answer)> {
+        let allow = (!self.allow.is_empty()).then(|| (self.allow.clone(), Answer::Allow));
+        let always = self.always.clone().map(|it| (it, Answer::Always));
+        let choices =
+            self.choices.iter().map(|it| (it.clone(), Answer::Reply { text: it.clone() }));
+        let reject = (self.reject.clone(), Answer::Reject { reason: None });
+        allow.into_iter().chain(always).chain(choices).chain([reject]).collect()
+    }
+
     pub(crate) fn new(call_id: Option<&str>, question: &str, subject: Subject) -> Self {
         let (allow, reject) = match subject {
             Subject::Command { .. } | Subject::Tool { .. } => ("Run", "Reject"),
             Subject::Edit { .. } => ("Apply", "Reject"),
             Subject::Read { .. } | Subject::Network { .. } => ("Allow", "Reject"),
             Subject::Trust { .. } => ("Trust", "Not now"),
-            Subject::Question { .. } => ("", "Skip"),
+            Subject::Question => ("", "Skip"),
             Subject::Plan { .. } => ("Approve", "Reject"),
             Subject::Restore { .. } => ("Restore files", "Keep files"),
         };
@@ -109,6 +119,7 @@ impl Approval {
             warning: None,
             leaves_sandbox: false,
             always: None,
+            choices: Vec::new(),
         }
     }
 }

@@ -26,6 +26,8 @@ pub enum Error {
     Busy,
     #[error("Another Tenon process is running a turn in this session.")]
     Elsewhere,
+    #[error("{name} is not logged in. Log in from a terminal, and send your message again.")]
+    SignedOut { name: String, command: Option<String> },
     #[error(transparent)]
     Model(#[from] tenon_models::Error),
     #[error(transparent)]

@@ -55,6 +55,7 @@ pub enum Update {
     Activity {
         text: Option<String>,
     },
+    /// For a call that is running already, it has a better title.
     ToolStarted {
         call_id: String,
         title: String,
@@ -79,6 +80,10 @@ pub enum Update {
 pub struct SessionInfo {
     pub id: String,
     pub root: PathBuf,
+    /// Whether it is a main chat. In a list, its root may then be `MAIN`.
+    pub main: bool,
+    /// The CLI engine that backs it.
+    pub engine: Option<String>,
     /// Empty until the first message.
     pub title: String,
     pub model: Option<String>,

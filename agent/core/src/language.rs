@@ -129,6 +129,9 @@ pub enum Applied {
 #[async_trait]
 pub trait Editor: Send + Sync {
     fn buffer(&self, path: &Path) -> Option<Buffer>;
+    /// Brings [`Editor::buffer`] up to date, for an editor that has to be asked.
+    async fn look_at(&self, _path: &Path) {}
+
     /// Whether the user has saved `path` since `time`.
     fn saved_since(&self, path: &Path, time: Instant) -> bool;
     /// Turns `buffer` into `text`. On success [`Editor::buffer`] already shows the result.

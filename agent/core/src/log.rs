@@ -100,6 +100,9 @@ pub struct UserMessage {
     pub text: String,
     pub images: Vec<Image>,
     pub excerpts: Vec<Excerpt>,
+    /// The session whose report this is. Then it is not the user's.
+    #[serde(rename = "reportOf")]
+    pub report_of: Option<String>,
 }
 
 impl From<String> for UserMessage {

@@ -109,6 +109,21 @@ impl Servers {
     }
 }
 
+impl crate::Session {
+    pub(crate) fn surroundings(&self, settings: &Settings) -> Surroundings {
+        Surroundings {
+            root: self.root().into(),
+            secret_variables: settings.endpoints().key_variables(),
+            env: crate::bricks::environment(self),
+            tokens: self.services.home.data.join("mcp"),
+        }
+    }
+
+    pub(crate) fn start_servers(&self, settings: &Settings) {
+        self.project.servers.sync(settings, &self.surroundings(settings));
+    }
+}
+
 fn prefix(server: &str) -> String {
     format!("mcp__{:.30}__", fitted(server))
 }

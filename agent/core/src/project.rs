@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use tenon_checkpoint::{Store, Tracker};
-use tenon_mcp::Surroundings;
 use tenon_sandbox::{Config, Confinement, Sandbox};
 
 use crate::mcp::Servers;
@@ -19,6 +18,8 @@ const CHECKPOINT_BYTES: u64 = 2 << 30;
 
 pub struct Project {
     pub root: PathBuf,
+    /// It is the main chat's folder.
+    pub is_main: bool,
     home: Home,
     /// Held while an edit or a command runs, so that every change has one author.
     pub changing: tokio::sync::Mutex<()>,
@@ -39,9 +40,10 @@ struct Bounds {
 }
 
 impl Project {
-    pub fn new(root: PathBuf, home: Home) -> Self {
+    pub fn new(root: PathBuf, is_main: bool, home: Home) -> Self {
         Self {
             root,
+            is_main,
             home,
             changing: Default::default(),
             distrusted: Default::default(),
@@ -80,19 +82,6 @@ impl Project {
         let sandbox = Arc::new(Sandbox::new(config).await?);
         *current = Some((bounds, sandbox.clone()));
         Ok(sandbox)
-    }
-
-    pub fn surroundings(&self, settings: &Settings) -> Surroundings {
-        let secret_variables = settings.endpoints().key_variables();
-        Surroundings {
-            root: self.root.clone(),
-            secret_variables,
-            tokens: self.home.data.join("mcp"),
-        }
-    }
-
-    pub fn start_servers(&self, settings: &Settings) {
-        self.servers.sync(settings, &self.surroundings(settings));
     }
 
     /// Tells the guard of a background command that the protected files are as they should be.

@@ -29,6 +29,7 @@ pub struct Surroundings {
     pub root: PathBuf,
     /// Variables that a server gets only if its entry names them.
     pub secret_variables: Vec<String>,
+    pub env: Vec<(String, std::ffi::OsString)>,
     /// Where sign-ins are kept.
     pub tokens: PathBuf,
 }

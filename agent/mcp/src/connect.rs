@@ -1,17 +1,14 @@
 //! Opens a connection to a server.
 
-use std::process::Stdio;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
 use rmcp::model::{ClientConfig, Implementation};
 use rmcp::service::{NotificationContext, RunningService};
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use rmcp::transport::{AuthClient, StreamableHttpClientTransport};
 use rmcp::{ClientHandler, RoleClient, ServiceExt};
-use tokio::io::{AsyncBufReadExt, BufReader};
-use tokio::process::{Child, Command};
+use tenon_sandbox::Leashed;
 
 use crate::config::expand;
 use crate::{Config, Surroundings, oauth, words};
@@ -35,10 +32,7 @@ impl ClientHandler for Client {
 }
 
 /// Dropping it ends the server's process.
-pub struct Connection {
-    pub service: RunningService<RoleClient, Client>,
-    _child: Option<Child>,
-}
+pub type Connection = RunningService<RoleClient, Client>;
 
 pub async fn connect(config: &Config, around: &Surroundings) -> Result<Connection, String> {
     match (&config.command, &config.url) {
@@ -53,47 +47,17 @@ async fn over_stdio(
     config: &Config,
     around: &Surroundings,
 ) -> Result<Connection, String> {
-    let mut command = Command::new(expand(program)?);
-    for name in &around.secret_variables {
-        command.env_remove(name);
-    }
+    let line = [program].into_iter().chain(config.args.iter().map(String::as_str));
+    let line = line.map(|it| expand(it).map(Into::into)).collect::<Result<_, _>>()?;
+    let mut env = around.env.clone();
     for (name, value) in &config.env {
-        command.env(name, expand(value)?);
+        env.push((name.clone(), expand(value)?.into()));
     }
-    command.args(config.args.iter().map(|it| expand(it)).collect::<Result<Vec<_>, _>>()?);
-    command
-        .current_dir(&around.root)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped());
-    let mut child = command
-        .process_group(0)
-        .kill_on_drop(true)
-        .spawn()
-        .map_err(|error| format!("{program}: {error}"))?;
-    let (Some(stdin), Some(stdout), Some(stderr)) =
-        (child.stdin.take(), child.stdout.take(), child.stderr.take())
-    else {
-        return Err("its pipes could not be opened".into());
-    };
-    let complaint = tokio::spawn(async move {
-        let (mut lines, mut found) = (BufReader::new(stderr).split(b'\n'), String::new());
-        while let Ok(Some(line)) = lines.next_segment().await {
-            if !found.to_lowercase().contains("error") && !line.trim_ascii().is_empty() {
-                found = String::from_utf8_lossy(&line[..line.len().min(300)]).into();
-            }
-        }
-        found
-    });
+    let leashed = Leashed { line, env, folder: &around.root, hidden: &around.secret_variables };
+    let (stdout, stdin, complaint) = leashed.spawn().map_err(words)?;
     match Client::default().serve((stdout, stdin)).await {
-        Ok(service) => Ok(Connection { service, _child: Some(child) }),
-        Err(error) => {
-            let said = tokio::time::timeout(Duration::from_millis(300), complaint)
-                .await
-                .ok()
-                .and_then(Result::ok);
-            Err(said.filter(|it| !it.is_empty()).unwrap_or(error.to_string()))
-        }
+        Ok(service) => Ok(service),
+        Err(error) => Err(complaint.words().await.unwrap_or(error.to_string())),
     }
 }
 
@@ -129,5 +93,5 @@ async fn over_http(
         }
         why => why,
     };
-    Ok(Connection { service: service.map_err(explain)?, _child: None })
+    service.map_err(explain)
 }

@@ -3,10 +3,12 @@
 mod config;
 mod connect;
 mod oauth;
+mod serve;
 mod server;
 
-pub use config::{Config, Surroundings};
+pub use config::{Config, Surroundings, expand};
 pub use oauth::SignIn;
+pub use serve::{Asked, Offer};
 pub use server::{Outcome, Server, State, Tool};
 
 fn words(error: impl std::fmt::Display) -> String {

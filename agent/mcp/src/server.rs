@@ -5,14 +5,14 @@ use std::sync::atomic::Ordering;
 
 use parking_lot::Mutex;
 use rmcp::model::CallToolRequestParams;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use tokio::time::timeout;
 
 use crate::connect::{Connection, connect};
 use crate::{Config, Surroundings, words};
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Tool {
     pub name: String,
@@ -31,8 +31,8 @@ pub enum State {
 #[derive(Default)]
 pub struct Outcome {
     pub text: String,
-    /// In base64.
-    pub images: Vec<String>,
+    /// Each one's media type, and its bytes in base64.
+    pub images: Vec<(String, String)>,
     pub is_error: bool,
 }
 
@@ -76,7 +76,7 @@ impl Server {
     pub async fn call(&self, tool: &str, arguments: Map<String, Value>) -> Result<Outcome, String> {
         let (connection, limit) = (self.connected().await?, self.config.timeout());
         let request = CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments);
-        let result = timeout(limit, connection.service.call_tool(request)).await;
+        let result = timeout(limit, connection.call_tool(request)).await;
         let result = json!(
             result
                 .map_err(|_| format!("it gave no answer in {} s", limit.as_secs()))?
@@ -89,7 +89,11 @@ impl Server {
                 block["text"].as_str().or(block["resource"]["text"].as_str()),
             ) {
                 (_, Some(text)) => texts.push(text.to_owned()),
-                (Some("image"), _) => images.extend(block["data"].as_str().map(String::from)),
+                (Some("image"), _) => images.push(
+                    ["mimeType", "data"]
+                        .map(|it| block[it].as_str().unwrap_or_default().into())
+                        .into(),
+                ),
                 (kind, _) => texts.push(format!(
                     "[{} {}]",
                     kind.unwrap_or_default(),
@@ -105,17 +109,16 @@ impl Server {
 
     async fn connected(&self) -> Result<Arc<Connection>, String> {
         let mut slot = self.connection.lock().await;
-        let alive =
-            slot.take().filter(|it| !it.service.is_closed() && !it.service.is_transport_closed());
+        let alive = slot.take().filter(|it| !it.is_closed() && !it.is_transport_closed());
         let work = async {
             let connection = match alive {
-                Some(it) if !it.service.service().is_outdated.swap(false, Ordering::Relaxed) => {
+                Some(it) if !it.service().is_outdated.swap(false, Ordering::Relaxed) => {
                     return Ok(it);
                 }
                 Some(it) => it,
                 None => connect(&self.config, &self.around).await?.into(),
             };
-            let tools = json!(connection.service.list_all_tools().await.map_err(words)?);
+            let tools = json!(connection.list_all_tools().await.map_err(words)?);
             *self.state.lock() = State::Ready(serde_json::from_value(tools).map_err(words)?);
             Ok(connection)
         };

@@ -59,6 +59,7 @@ const TOOLCHAINS: &[&str] = &[
 const CREDENTIALS: &[&str] = &[
     ".aws",
     ".azure",
+    ".bricks-cli",
     ".cargo/credentials",
     ".cargo/credentials.toml",
     ".claude",
@@ -180,7 +181,7 @@ fn programs() -> Vec<PathBuf> {
 }
 
 /// A program on `PATH`, unless it lies where a project's own commands could have put it.
-pub fn system_program(name: &str) -> Option<PathBuf> {
+pub fn system_program(name: impl AsRef<std::ffi::OsStr>) -> Option<PathBuf> {
     let path = env::var_os("PATH")?;
     let folders = env::split_paths(&path);
     let folders =

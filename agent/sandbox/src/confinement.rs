@@ -85,7 +85,7 @@ impl Confinement {
         let spec = Spec {
             landlock: (self == Self::Landlock).then_some(bounds),
             network: self.is_available().then_some(network),
-            is_supervised: false,
+            ..Spec::default()
         };
         (spec, [wrapper, line].concat())
     }

@@ -3,10 +3,10 @@
 //! other end of that, so nothing outlives Tenon, however it dies.
 
 use std::ffi::OsString;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::PathBuf;
-use std::process::{Command, Stdio, exit};
+use std::process::{ChildStdin, Command, Stdio, exit};
 use std::time::Duration;
 use std::{env, fs, thread};
 
@@ -32,6 +32,8 @@ pub struct Spec {
     pub network: Option<Network>,
     /// If not, the helper becomes the command, which keeps its stdin.
     pub is_supervised: bool,
+    /// Whether a supervised command gets what is written to the helper's stdin.
+    pub relays_input: bool,
 }
 
 impl Spec {
@@ -64,7 +66,8 @@ pub fn run_helper_if_asked() {
 
 fn run(mut args: impl Iterator<Item = OsString>) -> io::Result<i32> {
     let spec: Spec = serde_json::from_slice(args.next().unwrap_or_default().as_encoded_bytes())?;
-    let mut command = Command::new(args.next().unwrap_or_default());
+    let program = args.next().unwrap_or_default();
+    let mut command = Command::new(&program);
     command.args(args);
     #[cfg(target_os = "linux")]
     crate::linux::confine(&spec)?;
@@ -76,10 +79,18 @@ fn run(mut args: impl Iterator<Item = OsString>) -> io::Result<i32> {
     process::setsid()?;
     #[cfg(target_os = "linux")]
     process::set_child_subreaper(Some(process::getpid()))?;
-    let mut child = command.stdin(Stdio::null()).process_group(0).spawn()?;
-    let group = Pid::from_child(&child);
+    let input = if spec.relays_input { Stdio::piped() } else { Stdio::null() };
+    let mut child = command
+        .stdin(input)
+        .process_group(0)
+        .spawn()
+        .map_err(|error| io::Error::other(format!("{}: {error}", program.display())))?;
+    let (group, input) = (Pid::from_child(&child), child.stdin.take());
     thread::spawn(move || {
-        io::stdin().read_exact(&mut [0]).ok();
+        match input {
+            Some(input) => relay(input),
+            None => drop(io::stdin().read_exact(&mut [0])),
+        }
         process::kill_process_group(group, Signal::TERM).ok();
         thread::sleep(GRACE);
         process::kill_process_group(group, Signal::KILL).ok();
@@ -89,6 +100,18 @@ fn run(mut args: impl Iterator<Item = OsString>) -> io::Result<i32> {
     process::kill_process_group(group, Signal::KILL).ok();
     end_orphans();
     Ok(status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1))
+}
+
+/// Returns a moment after the end of input, even if the command has stopped reading.
+fn relay(mut input: ChildStdin) {
+    let (sender, chunks) = std::sync::mpsc::channel::<Vec<u8>>();
+    thread::spawn(move || chunks.iter().try_for_each(|it| input.write_all(&it)));
+    let mut chunk = vec![0; 64 << 10];
+    while let Ok(length @ 1..) = io::stdin().read(&mut chunk) {
+        sender.send(chunk[..length].to_vec()).ok();
+    }
+    drop(sender);
+    thread::sleep(GRACE);
 }
 
 /// On Linux, a process that left the group becomes this one's child when its parent ends.

@@ -11,6 +11,7 @@ mod git;
 mod guard;
 mod helper;
 mod judge;
+mod leashed;
 #[cfg(target_os = "linux")]
 mod linux;
 mod network;
@@ -19,9 +20,11 @@ mod process;
 mod sandbox;
 mod wrappers;
 
+pub use bounds::system_program;
 pub use confinement::{Confinement, Program};
 pub use helper::{own_executable, run_helper_if_asked};
 pub use judge::{Caution, Decision, Judgement, judge};
+pub use leashed::{Complaint, Leashed};
 pub use network::Ask;
 pub use places::{Access, Place, Zone, is_secrets_file};
 pub use process::{Ending, Outcome, Process};

@@ -63,6 +63,9 @@ pub struct Request<'a> {
     pub timeout: Option<Duration>,
     /// Without it, nothing beyond the sandbox is reached.
     pub ask: Option<Ask>,
+    pub env: Vec<(String, OsString)>,
+    /// Hidden places that this command alone may read, and whether it may write there.
+    pub revealed: Vec<(PathBuf, bool)>,
 }
 
 pub struct Sandbox {
@@ -143,7 +146,10 @@ impl Sandbox {
         let line: Vec<OsString> = vec![self.shell.clone().into(), "-c".into(), script.into()];
         let ((spec, line), guard) = match is_confined {
             true => {
-                let (bounds, guard) = self.bounds(request.mode);
+                let (mut bounds, guard) = self.bounds(request.mode);
+                for (path, writes) in &request.revealed {
+                    bounds.set(path, if *writes { Right::Write } else { Right::Read });
+                }
                 (self.config.confinement.wrap(bounds, root, Some(tmp), Network::Gated, line), guard)
             }
             false => ((Spec::default(), line), None),
@@ -153,7 +159,7 @@ impl Sandbox {
         let permits = Arc::new(Permits::new(request.ask));
         let ending = permits.ended.clone().drop_guard();
         let mut command = Spec { is_supervised: true, ..spec }.command(&line);
-        command.current_dir(root).stdin(OwnedFd::from(helper_end));
+        command.envs(request.env).current_dir(root).stdin(OwnedFd::from(helper_end));
         environment::unattended(&mut command, &self.config.secret_variables);
         if is_confined {
             let gate = Gate::open(permits.clone())?.address;

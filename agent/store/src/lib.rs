@@ -4,6 +4,7 @@
 
 mod lock;
 mod log;
+mod main_chat;
 mod open;
 mod sessions;
 
@@ -15,6 +16,7 @@ use rusqlite::Connection;
 
 pub use lock::SessionLock;
 pub use log::{EntryRow, NewEntry};
+pub use main_chat::ScheduleRow;
 pub use open::open_database;
 pub use sessions::{Filter, NewSession, SessionRow};
 

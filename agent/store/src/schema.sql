@@ -1,11 +1,14 @@
 CREATE TABLE sessions (
     number INTEGER PRIMARY KEY,
     id TEXT NOT NULL UNIQUE,
+    -- A folder, or MAIN for the main chat.
     root TEXT NOT NULL,
     -- The session whose sub-agent this is.
     owner TEXT,
     title TEXT NOT NULL DEFAULT '',
     model TEXT,
+    -- The CLI agent that backs it.
+    engine TEXT,
     created INTEGER NOT NULL,
     updated INTEGER NOT NULL,
     archived INTEGER NOT NULL DEFAULT 0,
@@ -38,3 +41,15 @@ CREATE TABLE queue (
 
 -- A row's id is its session's number times 2^32, plus its entry's id.
 CREATE VIRTUAL TABLE words USING fts5 (text, content = '');
+
+-- The folders that the main chat may read and start sessions in.
+CREATE TABLE projects (path TEXT PRIMARY KEY) STRICT;
+
+CREATE TABLE schedules (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    session TEXT NOT NULL REFERENCES sessions (id),
+    prompt TEXT NOT NULL,
+    due INTEGER NOT NULL,
+    -- The milliseconds between repeats.
+    every INTEGER
+) STRICT;

@@ -10,6 +10,7 @@ pub struct SessionRow {
     pub root: String,
     pub title: String,
     pub model: Option<String>,
+    pub engine: Option<String>,
     pub created: i64,
     pub updated: i64,
     pub archived: bool,
@@ -37,7 +38,8 @@ pub struct Filter<'a> {
     pub query: &'a str,
 }
 
-const SELECT: &str = "SELECT id, root, title, model, created, updated, archived, head, in_turn, standing FROM sessions";
+const COLUMNS: &str =
+    "id, root, title, model, created, updated, archived, head, in_turn, standing, engine";
 
 impl Store {
     pub fn create(
@@ -58,18 +60,40 @@ impl Store {
 
     /// Latest first. Sub-agents' sessions are not listed.
     pub fn sessions(&self, filter: &Filter<'_>) -> Result<Vec<SessionRow>> {
-        let words =
-            filter.query.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty());
-        let words: String = words.map(|word| format!("\"{word}\"* ")).collect();
+        let words: String = words(filter.query).map(|word| format!("\"{word}\"* ")).collect();
         let db = self.db.lock();
         let mut select = db.prepare_cached(&format!(
-            "{SELECT} WHERE (?1 IS NULL OR root = ?1) AND archived = ?2 AND owner IS NULL
+            "SELECT {COLUMNS} FROM sessions WHERE (?1 IS NULL OR root = ?1) AND archived = ?2 AND owner IS NULL
                 AND (instr(lower(title), lower(?3))
                     OR (?4 != '' AND number IN (SELECT rowid >> 32 FROM words (?4))))
              ORDER BY updated DESC, number DESC"
         ))?;
         let rows = select
             .query_map(params![filter.root, filter.archived, filter.query.trim(), words], row)?;
+        Ok(rows.collect::<Result<_, _>>()?)
+    }
+
+    /// The sessions with any of the words: first by how many are in the title, then by the message
+    /// that fits best.
+    pub fn search(
+        &self,
+        root: Option<&str>,
+        query: &str,
+        in_messages: bool,
+    ) -> Result<Vec<SessionRow>> {
+        let db = self.db.lock();
+        let mut select = db.prepare_cached(&format!(
+            "WITH hits AS MATERIALIZED (SELECT rowid >> 32 AS hit, rank FROM words (?2))
+             SELECT * FROM (
+                SELECT {COLUMNS}, (SELECT count(*) FROM json_each(?3) WHERE instr(lower(title), value)) AS titled, best
+                FROM sessions LEFT JOIN (SELECT hit, min(rank) AS best FROM hits GROUP BY hit) ON ?4 AND hit = number
+                WHERE (?1 IS NULL OR root = ?1) AND NOT archived AND owner IS NULL
+             ) WHERE titled OR best ORDER BY titled DESC, best NULLS LAST, updated DESC"
+        ))?;
+        let titled =
+            Vec::from_iter(words(query).map(|it| format!("\"{}\"", it.to_lowercase()))).join(",");
+        let any = Vec::from_iter(words(query).map(|it| format!("\"{it}\"*"))).join(" OR ");
+        let rows = select.query_map(params![root, any, format!("[{titled}]"), in_messages], row)?;
         Ok(rows.collect::<Result<_, _>>()?)
     }
 
@@ -80,20 +104,37 @@ impl Store {
         let mut row = by_id(&tx, id)?;
         let done = change(&mut row);
         tx.execute(
-            "UPDATE sessions SET title = ?2, model = ?3, archived = ?4, standing = ?5 WHERE id = ?1",
-            params![id, row.title, row.model, row.archived, row.standing],
+            "UPDATE sessions SET title = ?2, model = ?3, archived = ?4, standing = ?5, engine = ?6 WHERE id = ?1",
+            params![id, row.title, row.model, row.archived, row.standing, row.engine],
         )?;
         tx.commit()?;
         Ok(done)
     }
 }
 
+fn words(query: &str) -> impl Iterator<Item = &str> {
+    query.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty())
+}
+
 fn by_id(db: &Connection, id: &str) -> rusqlite::Result<SessionRow> {
-    db.prepare_cached(&format!("{SELECT} WHERE id = ?1"))?.query_row([id], row)
+    db.prepare_cached(&format!("SELECT {COLUMNS} FROM sessions WHERE id = ?1"))?
+        .query_row([id], row)
 }
 
 fn row(row: &rusqlite::Row<'_>) -> rusqlite::Result<SessionRow> {
-    let (id, root, title, model, created, updated, archived, head, in_turn, standing) =
+    let (id, root, title, model, created, updated, archived, head, in_turn, standing, engine) =
         row.try_into()?;
-    Ok(SessionRow { id, root, title, model, created, updated, archived, head, in_turn, standing })
+    Ok(SessionRow {
+        id,
+        root,
+        title,
+        model,
+        created,
+        updated,
+        archived,
+        head,
+        in_turn,
+        standing,
+        engine,
+    })
 }

@@ -81,8 +81,7 @@ local function map_keys(buffer)
   end, 'reject with a reason')
   for at = 1, 9 do
     map('g' .. at, function()
-      local choice =
-        vim.tbl_get(session, 'current', 'live', 'approvals', 1, 'subject', 'choices', at)
+      local choice = vim.tbl_get(session, 'current', 'live', 'approvals', 1, 'choices', at)
       return choice and input.answer('reply', choice)
     end, 'choose')
   end

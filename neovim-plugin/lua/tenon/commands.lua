@@ -2,7 +2,9 @@
 local chat = require('tenon.chat')
 local client = require('tenon.client')
 local input = require('tenon.input')
+local library = require('tenon.library')
 local pickers = require('tenon.pickers')
+local projects = require('tenon.projects')
 local review = require('tenon.review')
 local session = require('tenon.session')
 
@@ -45,6 +47,16 @@ local commands = {
   withdraw = pickers.withdraw,
   edit = pickers.edit,
   login = pickers.login,
+  engine = pickers.engine,
+  skills = library.skills,
+  agents = library.agents,
+  mcp = library.mcp,
+  plugins = library.plugins,
+  main = projects.main,
+  projects = projects.projects,
+  register = projects.register,
+  profile = projects.profile,
+  devices = require('tenon.devices').open,
 }
 
 for _, decision in ipairs({ 'allow', 'always', 'reject' }) do
@@ -97,6 +109,14 @@ function commands.archived(query)
   pickers.sessions(query, true)
 end
 
+function commands.waiting()
+  local id = next(session.waiting)
+  if not id then
+    return client.notify('No session is waiting.')
+  end
+  chat.on_reveal({ session = id })
+end
+
 function commands.rename(title)
   session.request('set', { title = title })
 end
@@ -140,8 +160,8 @@ end
 ---@return string[]
 function M.complete(lead, line)
   local name = line:match('Tenon%s+(%S+)%s')
-  if name == 'image' then
-    return vim.fn.getcompletion(lead, 'file')
+  if name == 'image' or name == 'register' then
+    return vim.fn.getcompletion(lead, name == 'image' and 'file' or 'dir')
   end
   local words = not name and vim.tbl_keys(commands)
     or name == 'messages' and { 'json', 'markdown' }

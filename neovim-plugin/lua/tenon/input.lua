@@ -30,7 +30,7 @@ end
 function M.answer(decision, text)
   local approval = session.current and session.current.live.approvals[1]
   local fits = approval and (decision ~= 'always' or approval.always)
-  if approval and fits and (decision ~= 'allow' or approval.subject.type ~= 'question') then
+  if approval and fits and (decision ~= 'allow' or approval.allow ~= '') then
     session.request(
       'answer',
       { approval = approval.id, decision = decision, text = text, reason = text }

@@ -28,18 +28,31 @@ function M.pick(title, items, format, chosen)
   end)
 end
 
+---@alias tenon.Action { [1]: string, [2]: fun() }
+
+---@param title string
+---@param actions tenon.Action[]
+function M.act(title, actions)
+  M.pick(title, actions, function(it)
+    return it[1]
+  end, function(it)
+    it[2]()
+  end)
+end
+
 ---@param query string
 ---@param archived? boolean
-function M.sessions(query, archived)
+---@param root? string
+function M.sessions(query, archived, root)
   client.request(
     'session/list',
-    { root = vim.fn.getcwd(), query = query, archived = archived },
+    { root = root or vim.fn.getcwd(), query = query, archived = archived },
     function(all)
       M.pick('Sessions', all, function(it)
         local status = it.status == 'idle' and '' or (' [%s]'):format(it.status)
         return ('%s  %s%s'):format(
           os.date('%b %d %H:%M', math.floor(it.updated / 1000)),
-          it.title,
+          it.title .. (it.engine and (' (%s)'):format(it.engine) or ''),
           status
         )
       end, function(it)
@@ -50,7 +63,42 @@ function M.sessions(query, archived)
   )
 end
 
+function M.engine()
+  client.request('engines', { root = vim.fn.getcwd() }, function(engines)
+    table.insert(engines, 1, { id = 'tenon', name = 'Tenon', status = 'the built-in agent' })
+    M.pick('Engine', engines, function(it)
+      return ('%s: %s'):format(it.name, it.status)
+    end, function(it)
+      local function use()
+        input.send('/engine ' .. it.id)
+      end
+      chat.open(true)
+      if it.installable then
+        return input.send('/engine install ' .. it.id, false, use)
+      end
+      use()
+    end)
+  end)
+end
+
+---@param engine { name: string, options: table[] }
+local function options(engine)
+  M.pick(engine.name, engine.options, function(it)
+    return ('%s: %s'):format(it.name, it.current)
+  end, function(option)
+    M.pick(option.name, option.choices, function(it)
+      return it.name
+    end, function(it)
+      session.request('set', { option = { option.id, it.value } })
+    end)
+  end)
+end
+
 function M.model()
+  local engine = session.current and session.current.overview.engine
+  if engine then
+    return options(engine)
+  end
   client.request('models', { root = vim.fn.getcwd() }, function(models)
     M.pick('Model', models, function(it)
       return ('%s: %s'):format(it.providerName, it.name)
@@ -97,7 +145,7 @@ function M.withdraw()
     first_line,
     function(it)
       session.request('withdraw', { id = it.id }, function(message)
-        chat.draft(message.text)
+        return message.reportOf or chat.draft(message.text)
       end)
     end
   )

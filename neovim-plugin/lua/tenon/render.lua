@@ -98,10 +98,13 @@ function Page:tool(result)
     (is_ok and '● ' or '✗ ') .. result.title,
     is_ok and 'TenonTool' or 'TenonError',
     function()
+      if result.trace then
+        self:add(result.trace, 'TenonMuted', { indent = '  ' })
+      end
       vim.iter(result.diffs):each(function(diff)
         self:diff(diff)
       end)
-      if #result.diffs == 0 or not is_ok then
+      if #result.diffs == 0 or result.trace or not is_ok then
         local title = result.title:find('\n') and result.title .. '\n' or ''
         self:add(title .. result.output, 'TenonMuted', { indent = '  ' })
       end
@@ -112,7 +115,12 @@ end
 ---@param entry tenon.Entry
 function Page:entry(entry)
   local kind, before = entry.type, #self.lines
-  if kind == 'user' or kind == 'command' then
+  if entry.reportOf then
+    local title, rest = entry.text:gsub('</?tenon>\n?', ''):match('([^\n]*)\n(.*)')
+    self:folded('● ' .. title, 'TenonTool', function()
+      self:add(rest, 'TenonMuted', { indent = '  ' })
+    end)
+  elseif kind == 'user' or kind == 'command' then
     self:add(entry.text, 'TenonUser', { indent = '▌ ' })
     for _, it in ipairs(vim.list_extend(vim.list_slice(entry.excerpts or {}), entry.images or {})) do
       self:add(
@@ -175,14 +183,14 @@ function Page:approval(approval)
   vim.iter(subject.diffs or {}):each(function(diff)
     self:diff(diff)
   end)
-  for at, choice in ipairs(subject.choices or {}) do
+  for at, choice in ipairs(approval.choices) do
     self:add(('g%d %s'):format(at, choice), 'Normal', inside)
   end
   if approval.warning then
     self:add(approval.warning, 'TenonError', inside)
   end
   local keys = {
-    subject.choices and 'or type an answer' or 'gy ' .. approval.allow,
+    subject.type == 'question' and 'or type an answer' or 'gy ' .. approval.allow,
     'gn ' .. approval.reject,
     'gN with a reason',
   }
@@ -221,6 +229,18 @@ function Page:standing(overview)
   end
   if overview.planning then
     self:add('Plan mode: nothing outside plan/ changes. /plan exit leaves it.', 'TenonTool')
+  end
+  for _, it in ipairs(overview.created) do
+    self:add(
+      ('Created project: %s %s (:Tenon projects)'):format(it.name, it.about or ''),
+      'TenonOk'
+    )
+  end
+  for _, it in ipairs(overview.schedules) do
+    self:add(
+      ('Schedule %d, %s: %s'):format(it.id, it.when, it.prompt:match('[^\n]*')),
+      'TenonMuted'
+    )
   end
   for _, queued in ipairs(overview.queue) do
     self:add(

@@ -9,6 +9,9 @@ local M = {
   ---Why the request is being sent again.
   ---@type string?
   retry = nil,
+  ---The sessions, of any project, that wait for an answer.
+  ---@type table<string, true>
+  waiting = {},
 }
 
 local OUTPUT_TAIL = 8000
@@ -121,7 +124,14 @@ local function apply(view, event)
   elseif kind == 'activity' then
     live.activity = event.text
   elseif kind == 'toolStarted' then
-    table.insert(live.tools, { callId = event.callId, title = event.title, output = '' })
+    local tool = vim.iter(live.tools):find(function(it)
+      return it.callId == event.callId
+    end)
+    if tool then
+      tool.title = event.title
+    else
+      table.insert(live.tools, { callId = event.callId, title = event.title, output = '' })
+    end
   elseif kind == 'toolOutput' then
     for _, tool in ipairs(live.tools) do
       tool.output = tool.callId == event.callId and (tool.output .. event.text):sub(-OUTPUT_TAIL)
@@ -145,10 +155,13 @@ function M.on_event(event)
   end
   local view = M.current
   local is_shown = view and view.info.id == event.session
+  if event.type == 'session' then
+    M.waiting[event.session] = event.info.status == 'waiting' or nil
+  end
   if
     event.type == 'approvalRequested' and not (is_shown and require('tenon.chat').is_visible())
   then
-    local way = is_shown and ':Tenon' or ':Tenon sessions'
+    local way = is_shown and ':Tenon' or ':Tenon waiting'
     client.notify(('%s (%s)'):format(event.approval.question, way), vim.log.levels.WARN)
   end
   if view and is_shown and event.seq > view.seq then

@@ -34,7 +34,7 @@ end
 function M.title()
   local info = session.current and session.current.info
   return joined(
-    info and info.title ~= '' and info.title or 'Tenon',
+    info and info.title ~= '' and info.title or info and info.main and 'Main chat' or 'Tenon',
     info and info.status ~= 'idle' and info.status
   )
 end
@@ -47,11 +47,18 @@ function M.choices()
   end
   local context = it.contextWindow
     and ('%d%% of context'):format(it.contextTokens * 100 / it.contextWindow)
-  return joined(
-    require('tenon.input').summary(),
+  local own = joined(
     it.model or 'no model (:Tenon login)',
     it.thinking ~= 'auto' and 'thinking ' .. it.thinking,
-    it.sandbox == 'off' and 'Full Access' or 'sandbox ' .. it.sandbox,
+    it.sandbox == 'off' and 'Full Access' or 'sandbox ' .. it.sandbox
+  )
+  local options = vim.tbl_map(function(option)
+    return option.current
+  end, it.engine and it.engine.options or {})
+  return joined(
+    require('tenon.input').summary(),
+    it.engine and joined(it.engine.name, unpack(options)) or own,
+    it.profile and it.profile.workspace,
     context,
     it.spent.cost and ('$%.2f'):format(it.spent.cost)
   )

@@ -7,6 +7,7 @@
 ---@field title string
 ---@field status 'idle'|'running'|'waiting'|'elsewhere'|'interrupted'
 ---@field archived boolean
+---@field main boolean
 ---@field updated integer
 
 ---@class tenon.Overview
@@ -19,6 +20,10 @@
 ---@field todos { text: string, status: 'pending'|'doing'|'done' }[]
 ---@field contextTokens integer
 ---@field contextWindow? integer
+---@field engine? { name: string, options: { id: string, name: string, current: string }[] }
+---@field schedules { id: integer, prompt: string, when: string }[]
+---@field created { name: string, about?: string }[]
+---@field profile? { workspace: string }
 ---@field spent { cost?: number }
 
 ---@alias tenon.Diff { path: string, added: integer, removed: integer, patch: string }
@@ -40,6 +45,7 @@
 ---@field allow string
 ---@field always? string
 ---@field reject string
+---@field choices string[]
 
 ---@class tenon.Live
 ---@field text string

@@ -2,7 +2,9 @@
 
 pub mod auth;
 pub mod check;
+pub mod devices;
 pub mod doctor;
+pub mod mcp;
 pub mod prompt;
 mod render;
 pub mod run;
@@ -42,13 +44,18 @@ impl Editor for NoEditor {
     }
 }
 
-fn agent(home: Home, overrides: Overrides) -> Result<(Agent, Arc<TypeScript>), Error> {
+fn agent(home: Home, overrides: Overrides) -> Result<(Arc<Agent>, Arc<TypeScript>), Error> {
     let typescript = Arc::new(TypeScript::new(&home, overrides.trust));
     let agent = Agent::new(home, overrides, typescript.clone(), Arc::new(NoEditor))?;
     if let Some(warning) = agent.warning() {
         eprintln!("{warning}");
     }
     Ok((agent, typescript))
+}
+
+/// The root that `--main`, or else `-C`, names.
+fn root(is_main: bool, dir: &Path) -> std::path::PathBuf {
+    if is_main { tenon_agent::MAIN.into() } else { Path::new(".").join(dir) }
 }
 
 /// Reads an argument as the settings would spell it.

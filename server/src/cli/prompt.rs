@@ -51,21 +51,26 @@ pub fn describe(approval: &Approval, root: &Path) -> String {
         Subject::Read { path } => block("  ", CYAN, &tenon_agent::shown(path, root)),
         Subject::Network { destination } => block("  ", CYAN, destination),
         Subject::Trust { claims } => claims.iter().map(|it| block("  ", CYAN, it)).collect(),
-        Subject::Question { choices } => choices
-            .iter()
-            .zip(1..)
-            .map(|(it, number)| block("  ", CYAN, &format!("{number} {it}")))
-            .collect(),
+        Subject::Question => String::new(),
         Subject::Plan { text, .. } => block("  ", Style::new(), text),
         Subject::Tool { name, arguments } => block("  ", CYAN, &format!("{name} {arguments}")),
     };
     let warning = block("  ", YELLOW, approval.warning.as_deref().unwrap_or_default());
-    block("? ", BOLD, &approval.question) + &subject + &warning
+    let choices = approval
+        .choices
+        .iter()
+        .zip(1..)
+        .map(|(it, number)| block("  ", CYAN, &format!("{number} {it}")));
+    block("? ", BOLD, &approval.question) + &subject + &warning + &String::from_iter(choices)
+}
+
+pub fn describe_plainly(approval: &Approval, root: &Path) -> String {
+    anstream::adapter::strip_str(&describe(approval, root)).to_string()
 }
 
 pub fn choices(approval: &Approval) -> String {
     let reject = match approval.subject {
-        Subject::Question { .. } => {
+        Subject::Question => {
             return "  A number, your own answer, or nothing to skip\n> ".into();
         }
         Subject::Plan { .. } => {
@@ -75,16 +80,23 @@ pub fn choices(approval: &Approval) -> String {
         _ => format!("{} (a reason may follow)", approval.reject),
     };
     let always = approval.always.iter().map(|label| ("a", label.as_str()));
-    let all = [("y", &*approval.allow)].into_iter().chain(always).chain([("n", &*reject)]);
+    let all = [("y", &*approval.allow)]
+        .into_iter()
+        .chain(always)
+        .chain([("n", &*reject)])
+        .filter(|it| !it.1.is_empty());
     let all =
         all.map(|(key, label)| format!("  {} {}\n", paint(BOLD, key), paint(Style::new(), label)));
     all.collect::<String>() + "> "
 }
 
 pub fn parse(line: &str, approval: &Approval) -> Option<Answer> {
-    if let Subject::Question { choices } = &approval.subject {
-        let choice =
-            line.trim().parse().ok().and_then(|number: usize| choices.get(number.checked_sub(1)?));
+    let choice = line
+        .trim()
+        .parse()
+        .ok()
+        .and_then(|number: usize| approval.choices.get(number.checked_sub(1)?));
+    if choice.is_some() || approval.subject == Subject::Question {
         return Some(Answer::Reply { text: choice.map_or(line.trim(), String::as_str).into() });
     }
     let (word, reason) = line.trim().split_once(' ').unwrap_or((line.trim(), ""));

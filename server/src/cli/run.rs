@@ -10,8 +10,7 @@ use anyhow::Result;
 use tenon_agent::log::{Body, Outcome, TurnEnd};
 use tenon_agent::settings::{CommandMode, Overrides};
 use tenon_agent::{
-    Agent, Answer, Approval, Attachment, Draft, Error, Event, Home, Session, Status, Subject,
-    Update,
+    Agent, Answer, Approval, Attachment, Draft, Error, Event, Home, Session, Subject, Update,
 };
 use tenon_models::Thinking;
 
@@ -30,6 +29,12 @@ pub struct Args {
     /// The project's folder [default: the current one]
     #[arg(short = 'C', value_name = "DIR")]
     dir: Option<PathBuf>,
+    /// Talk to the main chat, and follow the sessions that it starts too
+    #[arg(long, conflicts_with = "dir")]
+    main: bool,
+    /// Back a new session with a CLI agent: claude, codex, pi, cursor or one of your own
+    #[arg(long, value_name = "NAME")]
+    engine: Option<String>,
     /// The model, which the session then keeps
     #[arg(long, value_name = "PROVIDER/MODEL")]
     model: Option<String>,
@@ -90,6 +95,7 @@ pub async fn main(args: Args, home: Home) -> Result<ExitCode> {
         attachments: Some(images.collect::<io::Result<_>>()?),
         follow_up: Some(args.follow_up),
         replace: args.replace,
+        ..Draft::default()
     };
     let resumes =
         draft.text.is_empty() && args.image.is_empty() && (args.latest || args.session.is_some());
@@ -100,8 +106,10 @@ pub async fn main(args: Args, home: Home) -> Result<ExitCode> {
     let overrides = Overrides { trust: args.trust, full_access: args.full_access, commands };
     let (agent, typescript) = super::agent(home, overrides)?;
     let session = session(&agent, &args)?;
+    args.engine.iter().try_for_each(|id| session.set_engine(Some(id)))?;
     args.thinking.map_or(Ok(()), |level| session.set_thinking(level))?;
     let view = View {
+        agent: agent.clone(),
         code: FAILED,
         pursued: false,
         paused_at: session.snapshot()?.overview.goal.filter(|it| it.paused).map(|it| it.turns),
@@ -112,7 +120,7 @@ pub async fn main(args: Args, home: Home) -> Result<ExitCode> {
         keyboard: None,
         questions: VecDeque::new(),
     };
-    let code = view.follow(&agent, &typescript, (!resumes).then_some(draft)).await;
+    let code = view.follow(&typescript, (!resumes).then_some(draft)).await;
     agent.shutdown().await;
     typescript.workspace.shutdown().await;
     code.map(ExitCode::from)
@@ -128,7 +136,7 @@ fn message(words: &[String]) -> io::Result<String> {
 }
 
 fn session(agent: &Agent, args: &Args) -> Result<Arc<Session>, Error> {
-    let dir = args.dir.clone().unwrap_or(".".into());
+    let dir = super::root(args.main, &args.dir.clone().unwrap_or_default());
     let session = match &args.session {
         Some(id) => agent.open(id)?,
         None if args.latest => {
@@ -148,6 +156,7 @@ fn session(agent: &Agent, args: &Args) -> Result<Arc<Session>, Error> {
 }
 
 struct View {
+    agent: Arc<Agent>,
     session: Arc<Session>,
     renderer: Renderer,
     /// The exit code as of the last turn that ended.
@@ -161,19 +170,14 @@ struct View {
     /// Opened at the first question, so that a run that asks nothing leaves typed text to the shell.
     keyboard: Option<Keyboard>,
     /// The first is the one on the screen.
-    questions: VecDeque<Approval>,
+    questions: VecDeque<(String, Approval)>,
 }
 
 impl View {
-    async fn follow(
-        mut self,
-        agent: &Agent,
-        typescript: &TypeScript,
-        draft: Option<Draft>,
-    ) -> Result<u8> {
+    async fn follow(mut self, typescript: &TypeScript, draft: Option<Draft>) -> Result<u8> {
         let mut interrupts = Interrupts::new()?;
         let mut compiler = typescript.workspace.subscribe();
-        let mut events = agent.subscribe();
+        let (mut events, agent) = (self.agent.subscribe(), self.agent.clone());
         let sent = draft.map_or_else(|| self.session.resume(), |draft| self.session.send(draft))?;
         let Some(first) = sent.turn else {
             while let Ok(event) = events.try_recv() {
@@ -192,10 +196,13 @@ impl View {
                 Some(event) = events.recv() => {
                     // Before the turn's first entry may come the closing of an interrupted turn.
                     started |= matches!(&event.update, Update::Entry { entry } if entry.id == first);
-                    if started && let Some(code) = self.take(&event)? {
-                        return Ok(code);
+                    if started {
+                        self.take(&event)?;
                     }
                 }
+                () = agent.until_idle(), if events.is_empty() => if events.is_empty() {
+                    return self.finish();
+                },
                 Some(event) = compiler.recv() => {
                     if let Some(text) = super::check::download_progress(&event) {
                         self.renderer.progress(&text)?;
@@ -206,7 +213,7 @@ impl View {
                     if std::mem::replace(&mut aborting, true) {
                         return Ok(ABORTED);
                     }
-                    self.session.abort();
+                    self.agent.abort_all();
                 }
             }
         }
@@ -219,48 +226,50 @@ impl View {
         Ok(self.renderer.show(&event.update)?)
     }
 
-    /// Returns the exit code once the session has nothing more to do.
-    fn take(&mut self, event: &Event) -> Result<Option<u8>> {
-        self.show(event)?;
+    /// Of the sessions that a main chat starts, only the questions are shown.
+    fn take(&mut self, event: &Event) -> Result<()> {
+        let is_own = event.session == self.session.id;
+        if is_own || self.json {
+            self.show(event)?;
+        }
         match &event.update {
-            Update::ApprovalRequested { approval } => self.asked(approval)?,
+            Update::ApprovalRequested { approval } => self.asked(&event.session, approval)?,
             Update::ApprovalResolved { id } => {
-                let shown = self.questions.front().is_some_and(|it| it.id == *id);
-                self.questions.retain(|it| it.id != *id);
+                let shown = self.questions.front().is_some_and(|it| it.1.id == *id);
+                self.questions.retain(|it| it.1.id != *id);
                 if shown {
                     self.show_question()?;
                 }
             }
-            Update::Entry { entry } => {
+            Update::Entry { entry } if is_own => {
                 self.code =
                     if let Body::TurnEnd(end) = &entry.body { exit_code(end) } else { FAILED };
                 self.pursued |= matches!(entry.body, Body::Assistant(_));
             }
-            Update::Session { info }
-                if !matches!(info.status, Status::Running | Status::Waiting) =>
-            {
-                let overview = self.session.snapshot()?.overview;
-                if self.pursued && !self.json {
-                    self.renderer.usage(&overview)?;
-                }
-                let gave_up = self.pursued
-                    && overview.goal.is_some_and(|it| Some(it.turns) != self.paused_at);
-                return Ok(Some(if self.code == 0 && gave_up { FAILED } else { self.code }));
-            }
             _ => {}
         }
-        Ok(None)
+        Ok(())
     }
 
-    fn asked(&mut self, approval: &Approval) -> io::Result<()> {
+    fn finish(mut self) -> Result<u8> {
+        let overview = self.session.snapshot()?.overview;
+        if self.pursued && !self.json {
+            self.renderer.usage(&overview)?;
+        }
+        let gave_up =
+            self.pursued && overview.goal.is_some_and(|it| Some(it.turns) != self.paused_at);
+        Ok(if self.code == 0 && gave_up { FAILED } else { self.code })
+    }
+
+    fn asked(&mut self, session: &str, approval: &Approval) -> io::Result<()> {
         // Saying yes to everything neither trusts a project nor turns the sandbox off.
         let flag = match approval.subject {
             Subject::Trust { .. } => Some("--trust"),
             _ if approval.leaves_sandbox => Some("--full-access"),
             _ => None,
         };
-        if self.yes && flag.is_none() && !matches!(approval.subject, Subject::Question { .. }) {
-            self.answer(approval, Answer::Allow);
+        if self.yes && flag.is_none() && !matches!(approval.subject, Subject::Question) {
+            self.answer(session, approval, Answer::Allow);
             return Ok(());
         }
         self.keyboard = self.keyboard.take().or_else(Keyboard::open);
@@ -269,18 +278,20 @@ impl View {
             let flag = flag.unwrap_or("--approve");
             self.renderer
                 .warn(&format!("Refused, as there is no terminal to ask on. See {flag}."))?;
-            // With a reason, the plan would be revised and presented again.
+            // With a reason, a plan would be presented again, and an engine would get another turn.
             let is_plan = matches!(approval.subject, Subject::Plan { .. });
-            let reason = (!is_plan).then(|| "Nobody is there to answer in this run.".into());
-            self.answer(approval, Answer::Reject { reason });
+            let has_engine = self.agent.open(session).is_ok_and(|it| it.info().engine.is_some());
+            let reason =
+                (!is_plan && !has_engine).then(|| "Nobody is there to answer in this run.".into());
+            self.answer(session, approval, Answer::Reject { reason });
             return Ok(());
         }
-        self.questions.push_back(approval.clone());
+        self.questions.push_back((session.into(), approval.clone()));
         if self.questions.len() == 1 { self.show_question() } else { Ok(()) }
     }
 
     fn show_question(&mut self) -> io::Result<()> {
-        let Some(approval) = self.questions.front() else { return Ok(()) };
+        let Some((_, approval)) = self.questions.front() else { return Ok(()) };
         self.keyboard.iter_mut().for_each(Keyboard::discard);
         self.renderer
             .lines(&(prompt::describe(approval, self.session.root()) + &prompt::choices(approval)))
@@ -288,20 +299,20 @@ impl View {
 
     /// `None` is the end of input, which rejects.
     fn reply(&mut self, line: Option<String>) -> io::Result<()> {
-        let Some(approval) = self.questions.front() else { return Ok(()) };
+        let Some((session, approval)) = self.questions.front() else { return Ok(()) };
         let Some(answer) =
             line.map_or(Some(Answer::Reject { reason: None }), |it| prompt::parse(&it, approval))
         else {
             return self.renderer.lines(&prompt::choices(approval));
         };
-        self.answer(approval, answer);
+        self.answer(session, approval, answer);
         self.questions.pop_front();
         self.show_question()
     }
 
-    fn answer(&self, approval: &Approval, answer: Answer) {
+    fn answer(&self, session: &str, approval: &Approval, answer: Answer) {
         // It fails only when the question has been withdrawn meanwhile.
-        let _ = self.session.answer(&approval.id, answer);
+        let _ = self.agent.open(session).and_then(|it| it.answer(&approval.id, answer));
     }
 }
 

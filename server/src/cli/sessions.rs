@@ -17,6 +17,9 @@ pub struct Args {
     /// The project's folder
     #[arg(short = 'C', value_name = "DIR", default_value = ".", global = true)]
     dir: PathBuf,
+    /// The main chat's sessions
+    #[arg(long, global = true)]
+    main: bool,
     /// The sessions of every project
     #[arg(long, global = true)]
     all: bool,
@@ -56,7 +59,11 @@ pub fn main(args: Args, home: Home) -> Result<ExitCode> {
             return Ok(ExitCode::SUCCESS);
         }
     };
-    let sessions = agent.list((!args.all).then_some(&args.dir), &query, args.archived)?;
+    let sessions = agent.list(
+        (!args.all).then_some(&super::root(args.main, &args.dir)),
+        &query,
+        args.archived,
+    )?;
     if args.json {
         writeln!(out, "{}", serde_json::to_string(&sessions)?)?;
     } else if sessions.is_empty() {
@@ -70,7 +77,7 @@ pub fn main(args: Args, home: Home) -> Result<ExitCode> {
             };
             let root =
                 if args.all { format!("  {}", session.root.display()) } else { String::new() };
-            let about = format!("{}{root}", session.model.unwrap_or_default());
+            let about = format!("{}{root}", session.engine.or(session.model).unwrap_or_default());
             let (id, title) = (paint(BOLD, &session.id), plain(&session.title));
             writeln!(out, "{id}  {title}{}  {}", paint(YELLOW, status), paint(DIM, &about))?;
         }

@@ -17,10 +17,10 @@ use super::Backend;
 use super::editor::Buffers;
 use super::protocol::{
     AnswerParams, ChangesParams, CreateParams, EventNotification, ExportParams, ForkParams,
-    LibraryParams, ListParams, MentionsParams, SendParams, SessionParams, SetParams,
-    WithdrawParams,
+    LibraryParams, ListParams, MentionsParams, ProjectParams, RootParams, SendParams,
+    SessionParams, SetParams, WithdrawParams,
 };
-use super::{providers, settings};
+use super::{devices, providers, settings};
 use crate::typescript::TypeScript;
 
 /// LSP's code for a well-formed request that failed.
@@ -72,20 +72,29 @@ pub fn register(service: LspServiceBuilder<Backend>) -> LspServiceBuilder<Backen
                 tokio::task::spawn_blocking(move || session.change_library(it.change)).await;
             changed.map_err(|error| Error::Failed(error.to_string()))?
         })
+        .add_slow("tenon/engines", |cx, it: RootParams| async move {
+            cx.agent.engines(cx.root(it.root).ok().as_deref()).await
+        })
+        .add("tenon/projects", |cx, _: RootParams| cx.agent.projects())
+        .add("tenon/projects/set", |cx, it: ProjectParams| {
+            cx.agent.set_registered(&it.path, it.registered)
+        })
         .add("tenon/settings", settings::view)
         .add("tenon/settings/set", settings::set);
-    providers::register(routes).0
+    devices::register(providers::register(routes)).0
 }
 
 fn set(
     cx: &Context,
-    SetParams { session, title, archived, model, thinking, sandbox }: SetParams,
+    SetParams { session, title, archived, model, thinking, sandbox, option, profile }: SetParams,
 ) -> Result<(), Error> {
     let session = cx.agent.open(&session)?;
     title.map_or(Ok(()), |it| session.rename(&it))?;
     archived.map_or(Ok(()), |it| session.archive(it))?;
     model.map_or(Ok(()), |it| session.set_model(&it))?;
     thinking.map_or(Ok(()), |it| session.set_thinking(it))?;
+    option.map_or(Ok(()), |(id, value)| session.set_option(&id, &value))?;
+    profile.map_or(Ok(()), |it| session.set_profile(&it))?;
     sandbox.map_or(Ok(()), |it| session.set_sandbox(it))
 }
 
@@ -131,8 +140,7 @@ impl Chat {
 
     fn start(&self) -> Result<Arc<Agent>, Error> {
         let (language, editor) = (self.typescript.clone(), self.buffers.clone());
-        let agent =
-            Arc::new(Agent::new(self.home.clone(), Overrides::default(), language, editor)?);
+        let agent = Agent::new(self.home.clone(), Overrides::default(), language, editor)?;
         let (client, warning, mut events) =
             (self.buffers.client.clone(), agent.warning(), agent.subscribe());
         tokio::spawn(async move {

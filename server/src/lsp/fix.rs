@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use tenon_agent::log::{Body, TurnEnd};
-use tenon_agent::{Answer, Approval, Attachment, Draft, Error, Event, Session, Subject, Update};
+use tenon_agent::{Answer, Approval, Attachment, Draft, Error, Event, Session, Update};
 use tokio::sync::mpsc;
 use tower_lsp_server::ls_types::{MessageActionItem, MessageType};
 use tower_lsp_server::{Client, jsonrpc};
@@ -107,22 +107,16 @@ async fn attend(client: Client, session: Arc<Session>, mut events: mpsc::Unbound
 }
 
 async fn ask(client: &Client, session: &Session, approval: &Approval) -> Answer {
-    let answers = match &approval.subject {
-        Subject::Question { choices } => {
-            choices.iter().map(|it| (it, Answer::Reply { text: it.clone() })).collect()
-        }
-        _ => vec![(&approval.allow, Answer::Allow)],
-    };
-    let titles = answers.iter().map(|it| it.0).chain([&approval.reject]);
-    let actions = titles
-        .map(|title| MessageActionItem { title: title.clone(), properties: Default::default() });
-    let text =
-        anstream::adapter::strip_str(&prompt::describe(approval, session.root())).to_string();
+    let answers = approval.answers();
+    let actions = answers
+        .iter()
+        .map(|it| MessageActionItem { title: it.0.clone(), properties: Default::default() });
+    let text = prompt::describe_plainly(approval, session.root());
     let chosen = client
         .show_message_request(MessageType::INFO, text, Some(actions.collect()))
         .await
         .ok()
         .flatten();
-    let answer = chosen.and_then(|chosen| answers.into_iter().find(|it| *it.0 == chosen.title));
+    let answer = chosen.and_then(|chosen| answers.into_iter().find(|it| it.0 == chosen.title));
     answer.map_or(Answer::Reject { reason: None }, |it| it.1)
 }

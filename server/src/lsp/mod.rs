@@ -2,12 +2,13 @@
 
 mod abilities;
 mod chat;
+mod devices;
 mod documents;
 mod editor;
 mod edits;
 mod fix;
 mod language;
-mod paths;
+pub mod paths;
 mod protocol;
 mod providers;
 mod publish;
@@ -63,7 +64,8 @@ pub struct Backend {
 impl Backend {
     fn new(client: Client, home: Home, typescript: Arc<TypeScript>) -> Self {
         let workspace = typescript.workspace.clone();
-        let (documents, abilities) = (Arc::new(Documents::new(workspace.clone())), Arc::default());
+        let (documents, abilities) =
+            (Arc::new(Documents::new(workspace.clone(), home.clone())), Arc::default());
         let buffers = Buffers {
             client: client.clone(),
             documents: documents.clone(),

@@ -22,7 +22,7 @@ pub struct RootParams {
 #[derive(Deserialize, TS)]
 #[ts(optional_fields)]
 pub struct CreateParams {
-    /// A folder's path. The default is the first workspace folder.
+    /// A folder's path. The default is the first workspace folder. `MAIN` is the main chat.
     pub root: Option<PathBuf>,
     pub model: Option<String>,
 }
@@ -70,6 +70,16 @@ pub struct SetParams {
     pub model: Option<String>,
     pub thinking: Option<Thinking>,
     pub sandbox: Option<SandboxMode>,
+    /// The id of one of a CLI engine's options, and its new value.
+    pub option: Option<(String, String)>,
+    /// The main chat's BRICKS profile.
+    pub profile: Option<String>,
+}
+
+#[derive(Deserialize, TS)]
+pub struct ProjectParams {
+    pub path: PathBuf,
+    pub registered: bool,
 }
 
 #[derive(Deserialize, TS)]
@@ -184,6 +194,7 @@ notifications! {
     StatusNotification "tenon/status" CompilerStatus;
     SettingsChanged "tenon/settingsChanged" Value;
     SignInNotification "tenon/signInPrompt" SignInPrompt;
+    DevicesNotification "tenon/devices" Value;
     Reveal "tenon/reveal" SessionParams;
 }
 
@@ -196,6 +207,7 @@ mod tests {
     use ts_rs::{Config, TypeVisitor};
 
     use super::*;
+    use crate::lsp::devices::{DevToolsParams, DevicePromptParams, ScanParams};
 
     struct Declarations(Config, BTreeMap<String, String>);
 
@@ -234,6 +246,8 @@ mod tests {
         )>();
         all.visit::<(AnswerParams, SetParams, ChangesParams, ModifiedParams)>();
         all.visit::<(ApplyEditParams, ApplyEditResult, Event, Snapshot, CommandInfo, FileVersions)>();
+        all.visit::<(ProjectParams, tenon_agent::EngineInfo, tenon_agent::DeviceList, tenon_agent::DevTools)>();
+        all.visit::<(ScanParams, DevicePromptParams, DevToolsParams)>();
         super::super::providers::visit_types(&mut all);
         let head = "// Generated from the Rust types by `cargo xtask generate`.\n".to_owned();
         let text = [head].into_iter().chain(all.1.into_values()).collect::<Vec<_>>().join("\n");

@@ -1,18 +1,20 @@
 //! The one fixture: a project, a home folder and a model, with ways to run `tenon` in them.
 #![allow(clippy::unwrap_used)]
 
+mod engines;
 mod lsp;
+mod network;
 pub mod processes;
 mod typescript;
 
 use std::fs;
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
 pub use lsp::Lsp;
+pub use network::{Host, in_own_network, own_network};
 pub use scripted_model::{Model, Request, Step, call, say};
 pub use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -85,12 +87,7 @@ impl World {
     /// One world with bubblewrap, and one where that is blocked as on stock Ubuntu, so Landlock steps in.
     pub fn in_each_sandbox(files: &[(&str, &str)]) -> [Self; 2] {
         let [usual, blocked] = [(); 2].map(|()| Self::new(files));
-        blocked.write(
-            blocked.home.join("bin/bwrap"),
-            "#!/bin/sh\necho 'No permissions to create new namespace' >&2; exit 1",
-        );
-        fs::set_permissions(blocked.home.join("bin/bwrap"), PermissionsExt::from_mode(0o755))
-            .unwrap();
+        blocked.script("bwrap", "echo 'No permissions to create new namespace' >&2; exit 1");
         for (world, name) in [(&usual, "bubblewrap"), (&blocked, "Landlock")] {
             assert_has(&world.tenon(&["doctor"]).stdout, &[&format!("Sandbox    {name}")]);
         }
@@ -154,6 +151,9 @@ impl World {
                 "OPENROUTER_",
                 "COPILOT_",
                 "CODEX_",
+                "CLAUDE",
+                "IS_SANDBOX",
+                "BRICKS_",
                 "XDG_",
                 "CLICOLOR",
                 "GIT_CONFIG",

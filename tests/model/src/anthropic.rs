@@ -101,7 +101,7 @@ pub fn stream(step: &Step, request: &Request) -> (Vec<String>, Vec<String>) {
     }
 
     let usage = json!({ "input_tokens": 40, "output_tokens": 1, "cache_read_input_tokens": 60 });
-    let message = json!({ "role": "assistant", "content": [], "usage": usage });
+    let message = json!({ "id": format!("msg_{}", request.messages().len()), "type": "message", "model": request.body["model"], "role": "assistant", "content": [], "usage": usage });
     let mut events =
         vec![json!({ "type": "message_start", "message": message }), json!({ "type": "ping" })];
     for (index, (start, deltas)) in blocks.into_iter().enumerate() {

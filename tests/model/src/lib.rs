@@ -26,6 +26,10 @@ type Responder = Box<dyn FnOnce(&Request) -> Step + Send>;
 #[derive(Default)]
 struct State {
     script: VecDeque<Responder>,
+    /// Steps for the requests whose system prompt has some words. They go before the script.
+    reserved: Vec<(String, Step)>,
+    /// Other people's agents send what they like, and much beside their conversation.
+    has_guests: bool,
     requests: Vec<Request>,
     refusals: Vec<String>,
 }
@@ -65,6 +69,15 @@ impl Model {
         steps.into_iter().for_each(|step| self.respond(move |_| step));
     }
 
+    /// For a conversation that runs beside others, and has `words` in its system prompt.
+    pub fn script_for(&self, words: &str, steps: impl IntoIterator<Item = Step>) {
+        self.shared.state.lock().reserved.extend(steps.into_iter().map(|it| (words.into(), it)));
+    }
+
+    pub fn welcome_guests(&self) {
+        self.shared.state.lock().has_guests = true;
+    }
+
     /// Adds a step that is worked out when its request arrives.
     pub fn respond(&self, step: impl FnOnce(&Request) -> Step + Send + 'static) {
         self.shared.state.lock().script.push_back(Box::new(step));
@@ -94,8 +107,18 @@ impl Model {
 }
 
 impl Shared {
-    fn answer(&self, request: Request) -> http::Response {
+    fn answer(&self, mut request: Request) -> http::Response {
+        let has_guests = self.state.lock().has_guests;
+        if has_guests {
+            request.path = request.path.replace("?beta=true", "");
+            match (request.body["stream"] == true, request.tools().is_empty()) {
+                (false, _) => return Step::status(404, "{}").response(&request),
+                (true, true) => return say("An aside.").response(&request),
+                (true, false) => {}
+            }
+        }
         let checked = match request.path.as_str() {
+            _ if has_guests => Ok(()),
             "/v1/chat/completions" => chat::check(&request),
             "/v1/messages" => anthropic::check(&request),
             "/v1/responses" => responses::check(&request),
@@ -107,6 +130,11 @@ impl Shared {
             let mut state = self.state.lock();
             state.requests.push(request.clone());
             self.arrived.notify_all();
+            if let Some(at) = state.reserved.iter().position(|it| request.system().contains(&it.0))
+            {
+                let step = state.reserved.remove(at).1;
+                state.script.push_front(Box::new(|_| step));
+            }
             checked
                 .and_then(|()| state.script.pop_front().ok_or("the script has run out".to_owned()))
                 .inspect_err(|refusal| state.refusals.push(refusal.clone()))
@@ -131,7 +159,7 @@ impl Drop for Model {
             return;
         }
         assert!(state.refusals.is_empty(), "the model refused requests: {:#?}", state.refusals);
-        assert!(state.script.is_empty(), "{} scripted steps were not used", state.script.len());
+        assert_eq!(state.script.len() + state.reserved.len(), 0, "scripted steps were not used");
     }
 }
 

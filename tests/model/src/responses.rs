@@ -75,19 +75,27 @@ pub fn stream(step: &Step, request: &Request) -> (Vec<String>, Vec<String>) {
         events.push(done(item));
     }
     if !step.text.is_empty() {
+        let item = json!({ "type": "message", "id": "msg_1", "role": "assistant", "content": [] });
+        events.push(json!({ "type": "response.output_item.added", "item": item }));
         events.extend(deltas("response.output_text.delta", &step.text));
-        events.push(done(json!({ "type": "message", "id": "msg_1", "content": [{ "type": "output_text", "text": step.text }] })));
+        events.push(done(json!({ "type": "message", "id": "msg_1", "role": "assistant", "content": [{ "type": "output_text", "text": step.text }] })));
     }
     events.extend(step.calls.iter().map(|it| {
-        done(json!({ "type": "function_call", "id": "fc_1", "call_id": it.id, "name": it.name, "arguments": it.arguments }))
+        let mut item = json!({ "type": "function_call", "id": "fc_1", "call_id": it.id, "name": it.name, "arguments": it.arguments });
+        if let Some((namespace, name)) = it.name.split_once('.') {
+            (item["namespace"], item["name"]) = (namespace.into(), name.into());
+        }
+        done(item)
     }));
-    let usage = json!({ "input_tokens": 100, "output_tokens": 7, "input_tokens_details": { "cached_tokens": 60 } });
+    let usage = json!({ "input_tokens": 100, "output_tokens": 7, "total_tokens": 107, "input_tokens_details": { "cached_tokens": 60 } });
     let closing = match step.ending {
         Ending::Length => json!({
             "type": "response.incomplete",
             "response": { "usage": usage, "incomplete_details": { "reason": "max_output_tokens" } },
         }),
-        _ => json!({ "type": "response.completed", "response": { "usage": usage } }),
+        _ => {
+            json!({ "type": "response.completed", "response": { "id": "resp_1", "usage": usage } })
+        }
     };
     (events.into_iter().map(event).collect(), vec![event(closing)])
 }

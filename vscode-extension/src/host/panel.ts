@@ -9,6 +9,7 @@ import {
   type Reply,
 } from "../shared/bridge.ts";
 import type { Event, Params, Result, ServerRequests } from "../shared/server.ts";
+import { MAIN } from "../shared/server.ts";
 import { Saved } from "./saved.ts";
 import type { Server } from "./server.ts";
 import { workbench, watchWorkbench } from "./workbench.ts";
@@ -58,6 +59,7 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
       }),
       watchWorkbench(server, (change) => this.push({ type: "workbench", change })),
       server.on("tenon/settingsChanged", () => this.push({ type: "settingsChanged" })),
+      server.on("tenon/devices", (list) => this.push({ type: "devices", list })),
       server.on("tenon/event", (event) => {
         if (this.events.push(event) === 1) setTimeout(() => this.flush(), BATCH_MS);
       }),
@@ -81,6 +83,12 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
     await vscode.commands.executeCommand(`${VIEW}.focus`);
     if (this.isReady) this.push(push);
     else this.wanted = push;
+  }
+
+  /** The open session, for a request that needs one. */
+  async anySession(): Promise<string> {
+    const root = vscode.workspace.workspaceFolders ? undefined : MAIN;
+    return this.session ?? (await this.server.request("tenon/session/create", { root })).info.id;
   }
 
   shows(session: string): boolean {

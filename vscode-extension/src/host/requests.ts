@@ -5,13 +5,14 @@ import { resolve } from "node:path";
 import * as vscode from "vscode";
 import type { Action } from "../shared/bridge.ts";
 import type { ExportParams } from "../shared/server.ts";
+import { openDevTools } from "./devices.ts";
 import type { Actions } from "./panel.ts";
 import { addEndpoint, connect } from "./providers.ts";
 import type { Review } from "./review.ts";
 import type { Server } from "./server.ts";
 
 const COMMANDS: Record<Action, string> = {
-  openFolder: "vscode.openFolder",
+  devicesPanel: "tenon.devicesPanel",
   trust: "workbench.trust.manage",
   restart: "tenon.restart",
   showLog: "tenon.showLog",
@@ -31,6 +32,18 @@ export function hostRequests(server: Server, review: Review): Actions {
     },
     review: (params) => review.open(params),
     export: (params) => saveExport(server, params),
+    confirm: async ({ question, yes }) =>
+      (await vscode.window.showWarningMessage(question, { modal: true }, yes)) === yes,
+    devTools: (params) => openDevTools(server, params),
+    addProject: async () => {
+      const options = {
+        title: "Register a Project",
+        canSelectFiles: false,
+        canSelectFolders: true,
+      };
+      const path = (await vscode.window.showOpenDialog(options))?.[0]?.fsPath;
+      if (path) await server.request("tenon/projects/set", { path, registered: true });
+    },
     editSettings: () => editSettings(server),
     addEndpoint: () => addEndpoint(server),
     connect: ({ provider }) => connect(server, provider),

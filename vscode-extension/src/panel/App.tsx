@@ -4,6 +4,8 @@ import { useEffect, type ComponentType } from "react";
 import type { Page } from "../shared/bridge.ts";
 import { Notice } from "./controls/Notice.tsx";
 import { Chat } from "./pages/Chat.tsx";
+import { Devices } from "./pages/Devices.tsx";
+import { Library } from "./pages/Library.tsx";
 import { Messages } from "./pages/Messages.tsx";
 import { Sessions } from "./pages/Sessions.tsx";
 import { Settings } from "./pages/Settings.tsx";
@@ -16,6 +18,8 @@ const PAGES: Record<Page, ComponentType> = {
   sessions: Sessions,
   settings: Settings,
   messages: Messages,
+  library: Library,
+  devices: Devices,
 };
 
 export function App() {

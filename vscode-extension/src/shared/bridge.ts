@@ -1,6 +1,14 @@
 // The messages between the panel and the extension host.
 
-import type { Attachment, ChangesParams, Event, ExportParams, ServerRequests } from "./server.ts";
+import type {
+  Attachment,
+  ChangesParams,
+  DeviceList,
+  DevToolsParams,
+  Event,
+  ExportParams,
+  ServerRequests,
+} from "./server.ts";
 
 /** What only VS Code can do. The host passes every other request on to the server. */
 export interface HostRequests {
@@ -14,13 +22,17 @@ export interface HostRequests {
   review: (params: ChangesParams & { path?: string }) => void;
   export: (params: ExportParams) => void;
   run: (params: { action: Action }) => void;
+  confirm: (params: { question: string; yes: string }) => boolean;
+  devTools: (params: DevToolsParams) => void;
+  /** Lets the user pick a folder, and registers it with the main chat. */
+  addProject: (params: null) => void;
   editSettings: (params: null) => void;
   addEndpoint: (params: null) => void;
   /** Without `provider`, the user picks one. */
   connect: (params: { provider?: string }) => void;
 }
 
-export type Action = "openFolder" | "trust" | "restart" | "showLog";
+export type Action = "devicesPanel" | "trust" | "restart" | "showLog";
 
 export type Requests = ServerRequests & HostRequests;
 
@@ -41,7 +53,7 @@ export interface Workbench {
   place: Place | null;
 }
 
-export type Page = "chat" | "sessions" | "settings" | "messages";
+export type Page = "chat" | "sessions" | "settings" | "messages" | "library" | "devices";
 
 export type Push =
   | { type: "workbench"; change: Partial<Workbench> }
@@ -49,7 +61,8 @@ export type Push =
   | { type: "settingsChanged" }
   | { type: "show"; page: Page }
   | { type: "open"; session: string }
-  | { type: "newSession" };
+  | { type: "devices"; list: DeviceList }
+  | { type: "newSession"; root?: string };
 
 export interface Call {
   id: number;

@@ -20,6 +20,14 @@ export interface ServerRequests {
   "tenon/session/mentions": (params: p.MentionsParams) => string[];
   "tenon/session/messages": (params: p.SessionParams) => p.Transcript[];
   "tenon/session/export": (params: p.ExportParams) => string;
+  "tenon/session/library": (params: p.SessionParams) => p.LibraryView;
+  "tenon/session/changeLibrary": (params: p.LibraryParams) => string | null;
+  "tenon/session/scan": (params: p.ScanParams) => p.DeviceList;
+  "tenon/session/devicePrompt": (params: p.DevicePromptParams) => string;
+  "tenon/session/devTools": (params: p.DevToolsParams) => p.DevTools;
+  "tenon/engines": (params: p.RootParams) => p.EngineInfo[];
+  "tenon/projects": (params: p.RootParams) => p.ProjectInfo[];
+  "tenon/projects/set": (params: p.ProjectParams) => null;
   "tenon/models": (params: p.RootParams) => p.ModelInfo[];
   "tenon/providers": (params: p.RootParams) => p.ProviderInfo[];
   "tenon/providers/signIn": (params: p.SignInParams) => null;
@@ -34,8 +42,12 @@ export interface ServerNotifications {
   "tenon/status": p.CompilerStatus;
   "tenon/settingsChanged": null;
   "tenon/signInPrompt": p.SignInPrompt;
+  "tenon/devices": p.DeviceList;
   "tenon/reveal": p.SessionParams;
 }
+
+/** Stands for the main chat wherever a root is named. */
+export const MAIN = "MAIN";
 
 type Method = (params: never) => unknown;
 export type Params<M extends Method> = Parameters<M>[0];

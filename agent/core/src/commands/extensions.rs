@@ -16,7 +16,7 @@ pub(super) async fn mcp(invocation: &Invocation<'_>) -> Result<Report, Error> {
         ("login", Some(config)) => {
             let fail = |why: String| Error::Failed(format!("The sign-in to {name} failed: {why}."));
             let callback = Callback::open(0).await?;
-            let around = project.surroundings(&settings);
+            let around = session.surroundings(&settings);
             let sign_in = invocation
                 .until_aborted(tenon_mcp::SignIn::start(config, &around, &callback.url))
                 .await?
@@ -43,7 +43,7 @@ pub(super) async fn mcp(invocation: &Invocation<'_>) -> Result<Report, Error> {
             ));
         }
     }
-    project.start_servers(&settings);
+    session.start_servers(&settings);
     invocation.until_aborted(project.servers.settle(None)).await?;
     let lines: Vec<_> = project
         .servers

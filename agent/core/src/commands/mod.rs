@@ -1,11 +1,14 @@
 //! Slash commands. Each runs as a turn of its own, and may queue a message for the model.
 
+mod bricks;
 mod choices;
+mod engine;
 mod extensions;
 mod goal;
 mod plan;
 mod prompts;
 mod revert;
+mod schedule;
 mod trust;
 mod undo;
 
@@ -76,6 +79,16 @@ const COMMANDS: &[(&str, &str, &str, Handler)] = &[
     ("trust", "", "Review what this project asks to be trusted with", |it| {
         Box::pin(trust::command(it))
     }),
+    ("schedule", "[in 10m PROMPT | every 1h PROMPT | cancel ID]", "Send a prompt later", |it| {
+        Box::pin(schedule::command(it))
+    }),
+    ("engine", "[NAME | install NAME]", "Back this session with another agent", |it| {
+        Box::pin(engine::choose(it))
+    }),
+    ("option", "[NAME VALUE]", "Choose the engine's model or mode", |it| {
+        Box::pin(engine::option(it))
+    }),
+    ("bricks", "[install]", "Show or install the BRICKS CLI", |it| Box::pin(bricks::command(it))),
     ("mcp", "[restart | login SERVER]", "Show the MCP servers", |it| Box::pin(extensions::mcp(it))),
     (
         "plugin",
@@ -88,8 +101,12 @@ const COMMANDS: &[(&str, &str, &str, Handler)] = &[
 impl Session {
     /// What `/` offers now. A command that would have nothing to do is left out.
     pub fn commands(&self) -> Vec<CommandInfo> {
-        let offered =
-            COMMANDS.iter().filter(|it| it.0 != "compact" || compact::is_useful(&self.history()));
+        let offered = COMMANDS.iter().filter(|it| self.takes(it.0)).filter(|it| match it.0 {
+            "compact" => compact::is_useful(&self.history()),
+            "bricks" => self.uses_bricks(),
+            "mcp" => !self.project.is_main,
+            _ => true,
+        });
         let infos = offered.map(|&(name, arguments, description, _)| CommandInfo {
             name: name.into(),
             arguments: arguments.into(),
@@ -108,6 +125,17 @@ impl Session {
                 })
             });
         infos.chain(own).collect()
+    }
+
+    /// A CLI engine has its own context, plans, models and permissions.
+    fn takes(&self, command: &str) -> bool {
+        match command {
+            "goal" | "compact" | "plan" | "model" | "thinking" | "sandbox" => {
+                self.info().engine.is_none()
+            }
+            "option" => self.info().engine.is_some(),
+            _ => true,
+        }
     }
 
     /// If the message starts with the name of a prompt file, that file goes along, filled in.
@@ -151,6 +179,11 @@ pub(crate) fn parse(message: &str) -> Option<Parsed> {
     Some(Parsed { name, handler, arguments: arguments.into() })
 }
 
+/// Whether it could be a command, of Tenon's or of an engine's.
+pub(crate) fn is_slashed(message: &str) -> bool {
+    message.trim_start().starts_with('/')
+}
+
 pub(crate) async fn run(
     session: &Arc<Session>,
     cancel: &CancellationToken,
@@ -167,7 +200,7 @@ impl Parsed {
         match self.name {
             "goal" => self.arguments.is_empty() || goal::is_cancel(&self.arguments),
             "plan" => plan::is_exit(&self.arguments),
-            name => matches!(name, "model" | "thinking" | "sandbox"),
+            name => matches!(name, "model" | "thinking" | "sandbox" | "option" | "schedule"),
         }
     }
 
@@ -179,6 +212,12 @@ impl Parsed {
         let run = || runtime.block_on((self.handler)(&invocation));
         let report = std::thread::scope(|scope| scope.spawn(run).join());
         session.report(report.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?)
+    }
+
+    pub fn ensure_fits(&self, session: &Session) -> Result<(), Error> {
+        let refusal =
+            || Error::Invalid(format!("/{} does not apply to this session's engine.", self.name));
+        session.takes(self.name).then_some(()).ok_or_else(refusal)
     }
 
     pub fn needs_model(&self) -> bool {

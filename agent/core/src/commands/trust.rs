@@ -31,10 +31,10 @@ pub(super) async fn command(invocation: &Invocation<'_>) -> Result<Report, Error
 }
 
 async fn claims(session: &Session) -> Result<Vec<String>, Error> {
-    let Loaded { untrusted: mut claims, trusts_library, .. } =
-        session.services.settings(session.root())?;
+    let Loaded { untrusted: mut claims, trusts_library, .. } = session.loaded()?;
     claims.extend(
-        (!trusts_library && library::is_in_project(session.root())).then(|| library::CLAIM.into()),
+        (!trusts_library && !session.project.is_main && library::is_in_project(session.root()))
+            .then(|| library::CLAIM.into()),
     );
     claims.extend(session.services.language.untrusted(session.root()).await);
     Ok(claims)

@@ -5,6 +5,7 @@ pub mod diff;
 pub mod disk;
 pub mod replace;
 pub mod text;
+pub mod unsaved;
 
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};

@@ -35,6 +35,9 @@ pub struct Item {
     pub path: Option<PathBuf>,
     /// Why it is not in use.
     pub problem: Option<String>,
+    /// It is offered nowhere, and still loads when it is asked for by name.
+    #[serde(skip)]
+    pub(crate) unlisted: bool,
     #[serde(skip)]
     pub(crate) body: String,
     #[serde(skip)]
@@ -59,6 +62,7 @@ impl Item {
             description: String::new(),
             path,
             problem,
+            unlisted: false,
             body,
             fields,
         };

@@ -21,6 +21,8 @@ const KINDS: [(Kind, &str); 3] =
 const MAX_BYTES: u64 = 256 << 10;
 
 const BUNDLED: &[(Kind, &str, &str)] = &[
+    (Kind::Skill, "bricks-cli", include_str!("../../../../skills/bricks-cli/SKILL.md")),
+    (Kind::Skill, "bricks-ctor", include_str!("../../../../skills/bricks-ctor/SKILL.md")),
     (Kind::Skill, "make-skill", include_str!("../../../../skills/make-skill/SKILL.md")),
     (Kind::Skill, "refactor-safely", include_str!("../../../../skills/refactor-safely/SKILL.md")),
     (Kind::Skill, "review-change", include_str!("../../../../skills/review-change/SKILL.md")),
@@ -32,17 +34,23 @@ const BUNDLED: &[(Kind, &str, &str)] = &[
 pub struct Library(pub Vec<Item>);
 
 impl Library {
-    pub fn load(home: &Home, root: &Path, is_trusted: bool) -> Self {
+    pub fn load(home: &Home, root: Option<&Path>, is_trusted: bool, uses_bricks: bool) -> Self {
         let bundled = BUNDLED
             .iter()
             .map(|&(kind, name, text)| Item::parse(kind, Tier::Bundled, name, None, Ok(text)));
         let mut items: Vec<_> = bundled.collect();
-        let project = FOLDERS.map(|it| (Tier::Project, root.join(it)));
+        items
+            .iter_mut()
+            .for_each(|it| it.unlisted = !uses_bricks && it.name.starts_with("bricks-"));
+        let project =
+            root.into_iter().flat_map(|root| FOLDERS.map(|it| (Tier::Project, root.join(it))));
         for (tier, folder) in own_folders(home).chain(project) {
             for (kind, name, path) in files_in(&folder) {
                 // A clone could link to any file of the user's.
                 let is_outside = tier == Tier::Project
-                    && !path.canonicalize().is_ok_and(|it| it.starts_with(root));
+                    && !path
+                        .canonicalize()
+                        .is_ok_and(|it| root.is_some_and(|root| it.starts_with(root)));
                 let content = match text::read_regular(&path, MAX_BYTES) {
                     _ if tier == Tier::Project && !is_trusted => {
                         Err("the project is not trusted with it; see /trust".into())
@@ -70,12 +78,15 @@ impl Library {
     }
 
     pub fn usable(&self, kind: Kind) -> impl Iterator<Item = &Item> {
-        self.0.iter().filter(move |it| it.kind == kind && it.problem.is_none())
+        self.0.iter().filter(move |it| it.kind == kind && it.problem.is_none() && !it.unlisted)
     }
 
     pub fn find(&self, kind: Kind, name: &str) -> Result<&Item, String> {
-        let found =
-            self.usable(kind).find(|it| it.name.eq_ignore_ascii_case(name.trim_start_matches('/')));
+        let found = self.0.iter().find(|it| {
+            it.kind == kind
+                && it.problem.is_none()
+                && it.name.eq_ignore_ascii_case(name.trim_start_matches('/'))
+        });
         found.ok_or_else(|| {
             format!(
                 "There is no {name}. There are: {}.",

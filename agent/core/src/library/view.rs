@@ -4,12 +4,13 @@ use std::fs;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use ts_rs::TS;
 
 use super::plugins::{self, Plugin, PluginAction};
 use super::{Item, Kind, Library, Tier};
 use crate::mcp::ServerInfo;
-use crate::settings::{self, Loaded};
+use crate::settings::{self, Loaded, Remember};
 use crate::{Error, Session};
 
 #[derive(Serialize, TS)]
@@ -34,6 +35,11 @@ pub enum LibraryChange {
     Delete {
         path: PathBuf,
     },
+    /// `line` is a name, and then a command with its arguments or a URL.
+    AddServer {
+        line: String,
+        global: bool,
+    },
     /// Takes an MCP server out of the file that names it.
     DeleteServer {
         name: String,
@@ -46,22 +52,29 @@ pub enum LibraryChange {
 
 impl Session {
     pub(crate) fn library(&self) -> Result<Library, Error> {
+        let root = Some(self.root()).filter(|_| !self.project.is_main);
         Ok(Library::load(
             &self.services.home,
-            self.root(),
-            self.services.settings(self.root())?.trusts_library,
+            root,
+            self.loaded()?.trusts_library,
+            self.uses_bricks(),
         ))
     }
 
     /// Also starts the MCP servers, so that there is a state to show.
     pub fn library_view(&self) -> Result<LibraryView, Error> {
-        let (home, Loaded { settings, problems, .. }) =
-            (&self.services.home, self.services.settings(self.root())?);
-        self.project.start_servers(&settings);
+        let (home, Loaded { settings, mut problems, untrusted, .. }) =
+            (&self.services.home, self.loaded()?);
+        self.start_servers(&settings);
+        let waiting =
+            untrusted.iter().filter_map(|it| it.strip_prefix("mcpServers.")?.split(':').next());
+        problems.extend(
+            waiting.map(|name| format!("{name} waits for the project to be trusted: send /trust.")),
+        );
         let (servers, marketplaces) =
             (self.project.servers.infos(&settings), plugins::marketplaces(home));
         Ok(LibraryView {
-            items: self.library()?.0,
+            items: self.library()?.0.into_iter().filter(|it| !it.unlisted).collect(),
             servers,
             plugins: plugins::all(home),
             marketplaces,
@@ -84,6 +97,7 @@ impl Session {
                 fs::remove_file(&path)?;
                 fs::remove_dir(path.with_file_name("")).ok();
             }
+            LibraryChange::AddServer { line, global } => self.add_server(&line, global)?,
             LibraryChange::DeleteServer { name } => {
                 let server = self
                     .project
@@ -94,7 +108,12 @@ impl Session {
                 let file = server
                     .and_then(|it| it.file)
                     .ok_or_else(|| Error::Invalid(format!("{name} is in no file of yours.")))?;
-                settings::remove_from(&file, "mcpServers", &name)?;
+                settings::change_file(
+                    &self.services.home,
+                    &file,
+                    None,
+                    Remember::Set(&["mcpServers", &name], Value::Null),
+                )?;
             }
             LibraryChange::Plugin { action, name } => {
                 plugins::change(&self.services.home, self.root(), action, &name)?
@@ -103,12 +122,29 @@ impl Session {
         Ok(None)
     }
 
+    fn add_server(&self, line: &str, global: bool) -> Result<(), Error> {
+        let (home, words) = (&self.services.home, shlex::split(line).unwrap_or_default());
+        let (name, server) = match &words[..] {
+            [name, url] if url.contains("://") => (name, json!({ "type": "http", "url": url })),
+            [name, command, args @ ..] => (name, json!({ "command": command, "args": args })),
+            _ => return Err(Error::Invalid("Give a name, and then a command or a URL.".into())),
+        };
+        let file = if global { home.settings() } else { self.root().join(".mcp.json") };
+        if !settings::read_json(&file)?["mcpServers"][name].is_null() {
+            return Err(Error::Invalid(format!("There is a server called {name} already.")));
+        }
+        Ok(settings::change_file(home, &file, None, Remember::Set(&["mcpServers", name], server))?)
+    }
+
     fn create_item(&self, kind: Kind, name: &str, global: bool) -> Result<PathBuf, Error> {
         if name.is_empty() || !name.chars().all(|it| it.is_alphanumeric() || "-_".contains(it)) {
             return Err(Error::Invalid("A name has letters, digits and dashes.".into()));
         }
-        let folder =
-            if global { self.services.home.config.clone() } else { self.root().join(".agents") };
+        let folder = if global || self.project.is_main {
+            self.services.home.config.clone()
+        } else {
+            self.root().join(".agents")
+        };
         let path = folder.join(match kind {
             Kind::Skill => format!("skills/{name}/SKILL.md"),
             Kind::Agent => format!("agents/{name}.md"),

@@ -50,7 +50,7 @@ fn in_folders<'a>(
     found
 }
 
-fn find(folder: &Path) -> Option<PathBuf> {
+pub fn find(folder: &Path) -> Option<PathBuf> {
     let entries = folder.read_dir().ok()?.flatten().filter_map(|entry| {
         let name = entry.file_name();
         Some((NAMES.iter().position(|it| name.eq_ignore_ascii_case(it))?, entry.path()))

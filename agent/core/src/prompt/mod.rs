@@ -22,6 +22,16 @@ pub fn system(root: &Path, typescript: bool, instructions: &[Instructions]) -> S
     sections.join("\n")
 }
 
+/// What sets a main chat, or a session in a BRICKS workspace, apart.
+pub fn role(session: &crate::Session) -> Option<String> {
+    let profile = session
+        .profile()
+        .map(|it| format!("BRICKS profile: {} (workspace {})\n", it.name, it.workspace));
+    let parts =
+        session.project.is_main.then(|| include_str!("main.md").into()).into_iter().chain(profile);
+    Some(String::from_iter(parts)).filter(|it| !it.is_empty())
+}
+
 /// A sub-agent keeps the project's instructions, and gets its own after them.
 pub fn for_sub_agent(system: &str, instructions: &str) -> String {
     format!(

@@ -17,8 +17,9 @@ impl Session {
         Ok(())
     }
 
-    /// Waits for the user. `Ok` has the reply to a question, and `Err` the reason of a rejection. Dropping the future withdraws the
-    /// question. An `always` answer, where that was offered, saves `always` in the settings.
+    /// Waits for the user. `Ok` has a reply or the label of `always`, and `Err` the reason of a
+    /// rejection. Dropping the future withdraws the question.
+    /// An `always` answer, where that was offered, saves `always` in the settings.
     pub(crate) async fn ask(
         &self,
         approval: Approval,
@@ -35,7 +36,13 @@ impl Session {
             let approval = Approval { call_id: Some(parent.call_id.clone()), ..approval };
             return Box::pin(parent.session.ask(approval, always)).await;
         }
-        let is_question = matches!(approval.subject, Subject::Question { .. });
+        if self.is_unlisted {
+            return Err(Some(
+                "It needs the user's approval, and nobody is there to give it.".into(),
+            ));
+        }
+        let is_question = approval.subject == Subject::Question;
+        let (choices, always_label) = (approval.choices.clone(), approval.always.clone());
         let (sender, receiver) = oneshot::channel();
         let _withdraw = Withdraw(self, approval.id.clone());
         let approval = self.services.secrets.read().scrub(approval);
@@ -47,7 +54,7 @@ impl Session {
         }
         match receiver.await.unwrap_or(Answer::Reject { reason: None }) {
             Answer::Reject { reason } => return Err(reason.filter(|it| !it.trim().is_empty())),
-            Answer::Reply { text } if is_question => return Ok(text),
+            Answer::Reply { text } if is_question || choices.contains(&text) => return Ok(text),
             // Words are never a yes to anything else.
             Answer::Reply { text } => return Err(Some(text)),
             Answer::Allow => {}
@@ -55,6 +62,7 @@ impl Session {
                 if let Some(Err(error)) = always.map(|choice| self.remember(choice)) {
                     self.notice(format!("It is allowed this time, and was not saved. {error}"));
                 }
+                return Ok(always_label.unwrap_or_default());
             }
         }
         Ok(String::new())

@@ -27,6 +27,9 @@ pub struct Draft {
     pub follow_up: Option<bool>,
     /// The id of an earlier message of the user's. It and all after it give way to this one.
     pub replace: Option<i64>,
+    #[serde(skip)]
+    #[ts(skip)]
+    pub report_of: Option<String>,
 }
 
 #[derive(Deserialize, TS)]
@@ -60,7 +63,7 @@ impl From<&str> for Draft {
 
 impl Draft {
     pub(super) fn into_message(self, root: &Path) -> Result<UserMessage, Error> {
-        let mut message = UserMessage::from(self.text);
+        let mut message = UserMessage { report_of: self.report_of, ..self.text.into() };
         for attachment in self.attachments.unwrap_or_default() {
             match attachment {
                 Attachment::Image { .. } | Attachment::ImageFile { .. }

@@ -41,6 +41,7 @@ impl Session {
         let (replace, follow_up) = (draft.replace, draft.follow_up == Some(true));
         let mut message = draft.into_message(self.root())?;
         let command = commands::parse(&message.text);
+        command.iter().try_for_each(|it| it.ensure_fits(self))?;
         if command.is_none() {
             self.attach_prompt(&mut message)?;
         }
@@ -94,6 +95,11 @@ impl Session {
         self.state.lock().closed = true;
         self.abort();
         self.jobs.stop_all();
+        self.connection.lock().take();
+    }
+
+    pub(crate) fn is_driving(&self) -> bool {
+        self.state.lock().driver.is_some()
     }
 
     pub(crate) fn is_closed(&self) -> bool {
@@ -101,9 +107,9 @@ impl Session {
     }
 
     fn require_model(&self) -> Result<(), Error> {
-        let loaded = self.services.settings(self.root())?;
+        let loaded = self.loaded()?;
         // The model may be one that the project brings, once the turn has asked for trust.
-        if loaded.untrusted.is_empty() {
+        if loaded.untrusted.is_empty() && self.info().engine.is_none() {
             self.services.model(&loaded.settings, self.info().model.as_deref())?;
         }
         Ok(())
@@ -141,9 +147,12 @@ impl Session {
         self.announce(state);
 
         let session = self.clone();
-        tokio::spawn(async move {
+        self.services.drivers.spawn(async move {
             while let Some(next) = session.run_turn(opening, &cancel).await {
                 opening = next;
+            }
+            if let Err(error) = session.send_report() {
+                session.notice(format!("Its report was not delivered. {error}"));
             }
         });
         Ok(Sent { turn: state.row.head, queued: None })
@@ -159,6 +168,9 @@ impl Session {
         };
         let crashed = |_| (Err(Error::Failed("Tenon hit a bug. Its log has more.".into())), None);
         let (result, verdict) = AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(crashed);
+        if let Err(Error::SignedOut { command: Some(command), .. }) = &result {
+            self.report(format!("```sh\n{command}\n```").into()).ok();
+        }
         let (session, record) = (self.clone(), changes(self.history().open_turn()));
         let changed = tokio::task::spawn_blocking(move || review::summary(&session, &record)).await;
 

@@ -139,7 +139,7 @@ impl Said {
 }
 
 /// A code block with a fence that nothing in `text` can close.
-fn fenced(text: &str) -> String {
+pub fn fenced(text: &str) -> String {
     let longest = text.split(|it| it != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);
     format!("{fence}\n{}\n{fence}\n\n", text.trim_end())

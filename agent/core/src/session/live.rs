@@ -1,6 +1,7 @@
 //! The part of a session that is not in its log yet. It changes through events and in no other way.
 
 use serde::{Deserialize, Serialize};
+use tenon_models::Block;
 use ts_rs::TS;
 
 use crate::approval::Approval;
@@ -36,11 +37,16 @@ impl Live {
             Update::Thinking { text } => self.thinking += text,
             Update::Retry { .. } => self.clear_reply(),
             Update::Activity { text } => self.activity.clone_from(text),
-            Update::ToolStarted { call_id, title } => self.tools.push(RunningTool {
-                call_id: call_id.clone(),
-                title: title.clone(),
-                output: String::new(),
-            }),
+            Update::ToolStarted { call_id, title } => {
+                match self.tools.iter_mut().find(|it| it.call_id == *call_id) {
+                    Some(tool) => tool.title.clone_from(title),
+                    None => self.tools.push(RunningTool {
+                        call_id: call_id.clone(),
+                        title: title.clone(),
+                        output: String::new(),
+                    }),
+                }
+            }
             Update::ToolOutput { call_id, text } => {
                 if let Some(tool) = self.tools.iter_mut().find(|it| it.call_id == *call_id) {
                     tool.output += text;
@@ -64,6 +70,15 @@ impl Live {
             | Update::Reset
             | Update::Notice { .. } => {}
         }
+    }
+
+    /// The reply so far.
+    pub(crate) fn blocks(self) -> Vec<Block> {
+        let thinking = (!self.thinking.is_empty())
+            .then_some(Block::Thinking { text: self.thinking, provider: None });
+        let text =
+            (!self.text.is_empty()).then_some(Block::Text { text: self.text, provider: None });
+        thinking.into_iter().chain(text).collect()
     }
 
     fn clear_reply(&mut self) {

@@ -27,7 +27,7 @@ use ts_rs::TS;
 pub use context::{BYTES_PER_TOKEN, Context, tokens};
 pub use draft::{Attachment, Draft};
 pub use driver::Sent;
-pub use export::{Format, Transcript, markdown};
+pub use export::{Format, Transcript, fenced, markdown};
 pub use history::{History, changes};
 pub use live::Live;
 pub use overview::{Overview, SandboxMode};
@@ -39,8 +39,11 @@ use crate::approval::Answer;
 use crate::event::{SessionInfo, Status, Update};
 use crate::log::{Body, Entry, Report};
 use crate::project::Project;
-use crate::settings::Settings;
-use crate::{Error, shell};
+use crate::settings::{Loaded, Settings};
+use crate::{Agent, Error, shell};
+
+/// After this long without a turn, an engine's process is ended. The next turn resumes it.
+const ENGINE_REST: std::time::Duration = std::time::Duration::from_secs(600);
 
 /// A session as of event `seq`. A client goes on from there with the events that have a higher number.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -61,6 +64,10 @@ pub struct Session {
     pub(crate) parent: Option<family::Parent>,
     /// Whether this process has run a turn in it.
     pub(crate) has_started: AtomicBool,
+    /// No client shows it, so nobody can answer its questions.
+    pub(crate) is_unlisted: bool,
+    /// Its engine's process, between turns.
+    pub(crate) connection: Mutex<Option<crate::engine::Connection>>,
     state: Mutex<State>,
 }
 
@@ -87,7 +94,10 @@ impl Session {
         let state = State {
             history: entries_after(&services.store, &row, None)?.into_iter().collect(),
             overview: Overview::default(),
-            info: info(&row, resting_status(&services.store, &row)),
+            info: SessionInfo {
+                root: project.root.clone(),
+                ..info(&row, resting_status(&services.store, &row))
+            },
             live: Live::default(),
             driver: None,
             waiting: HashMap::new(),
@@ -102,6 +112,8 @@ impl Session {
             jobs: shell::Jobs::default(),
             parent: None,
             has_started: false.into(),
+            is_unlisted: false,
+            connection: Mutex::default(),
             state: Mutex::new(state),
         })
     }
@@ -127,7 +139,25 @@ impl Session {
     }
 
     pub(crate) fn settings(&self) -> Result<Settings, Error> {
-        Ok(self.services.settings(self.root())?.settings)
+        Ok(self.loaded()?.settings)
+    }
+
+    /// The main chat has no MCP servers, and may read the registered projects.
+    pub(crate) fn loaded(&self) -> Result<Loaded, Error> {
+        let mut loaded = self.services.settings(self.root())?;
+        if self.project.is_main {
+            loaded.settings.mcp_servers.clear();
+            loaded
+                .settings
+                .sandbox
+                .readable
+                .extend(self.services.store.projects()?.into_iter().map(Into::into));
+        }
+        Ok(loaded)
+    }
+
+    pub(crate) fn agent(&self) -> Result<Arc<Agent>, Error> {
+        self.services.agent.upgrade().ok_or(Error::Aborted)
     }
 
     pub(crate) fn history(&self) -> History {
@@ -178,6 +208,7 @@ impl Session {
     }
 
     pub(crate) fn refresh(&self) -> Result<(), Error> {
+        self.connection.lock().take_if(|it| it.used.elapsed() > ENGINE_REST);
         self.catch_up(&mut self.state.lock())
     }
 
@@ -273,7 +304,7 @@ impl Session {
         } else {
             state.row.updated
         };
-        let info = SessionInfo { updated, ..info(&state.row, status) };
+        let info = SessionInfo { updated, root: self.root().into(), ..info(&state.row, status) };
         if info != state.info {
             state.info = info.clone();
             self.publish(state, Update::Session { info });
@@ -285,6 +316,8 @@ pub fn info(row: &SessionRow, status: Status) -> SessionInfo {
     SessionInfo {
         id: row.id.clone(),
         root: row.root.clone().into(),
+        main: row.root == crate::MAIN,
+        engine: row.engine.clone(),
         title: row.title.clone(),
         model: row.model.clone(),
         status,

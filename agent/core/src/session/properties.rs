@@ -44,8 +44,10 @@ impl Session {
         store.copy_entries(&self.id, &id, head)?;
         store.update(&id, |row| {
             row.title = format!("{} (fork)", source.title);
-            row.standing =
-                serde_json::json!(Standing { goal: None, ..Standing::of(&source) }).to_string();
+            row.engine.clone_from(&source.engine);
+            let mut standing = Standing { goal: None, reports_to: None, ..Standing::of(&source) };
+            standing.engine.link = None;
+            row.standing = serde_json::json!(standing).to_string();
         })?;
         // The copy is listed from here on, when it is whole.
         let body =
@@ -58,7 +60,7 @@ impl Session {
         Ok(id)
     }
 
-    pub(super) fn change_row<T>(
+    pub(crate) fn change_row<T>(
         &self,
         change: impl FnOnce(&mut SessionRow) -> T,
     ) -> Result<T, Error> {

@@ -20,6 +20,8 @@ pub struct Queued {
     pub text: String,
     /// It waits for the end of the turn, not just for the next step.
     pub follow_up: bool,
+    /// It is another session's report.
+    pub report: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -70,7 +72,9 @@ impl Session {
         if state.overview.queue.len() >= MAX_QUEUED {
             return Err(Error::Invalid(format!("{MAX_QUEUED} messages are waiting already.")));
         }
-        let follow_up = due != Due::NextStep || commands::parse(&message.text).is_some();
+        let follow_up = due != Due::NextStep
+            || state.row.engine.is_some()
+            || commands::parse(&message.text).is_some();
         let json = serde_json::json!(Waiting { message, follow_up }).to_string();
         let json = self.services.secrets.read().scrub_text(&json).into_owned();
         let id = self.services.store.enqueue(&self.id, &json, due == Due::NextTurn)?;
@@ -94,6 +98,7 @@ impl Session {
                 None => self.waiting(id)?.map(|Waiting { message, follow_up }| Queued {
                     id,
                     text: text::shorten(&message.text, PREVIEW_CHARS).into_owned(),
+                    report: message.report_of.is_some(),
                     follow_up,
                 }),
             });

@@ -16,6 +16,13 @@ pub struct Standing {
     pub thinking: Option<Thinking>,
     pub planning: bool,
     pub goal: Option<Goal>,
+    pub engine: crate::engine::Memory,
+    /// The session that waits to hear how this one's work went.
+    pub reports_to: Option<String>,
+    /// The projects that this main chat has registered.
+    pub created: Vec<crate::ProjectInfo>,
+    /// The BRICKS profile that this main chat has chosen.
+    pub profile: Option<String>,
 }
 
 /// An objective that the agent works toward, turn after turn.
@@ -54,6 +61,10 @@ impl Session {
     /// Takes effect at the next request.
     pub fn set_thinking(&self, level: Thinking) -> Result<(), Error> {
         self.change_standing(|it| it.thinking = Some(level))
+    }
+
+    pub fn set_planning(&self, planning: bool) -> Result<(), Error> {
+        self.change_standing(|it| it.planning = planning)
     }
 
     /// As the store has it now: any process may change it.

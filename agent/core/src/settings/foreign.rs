@@ -24,11 +24,18 @@ const IN_PLUGIN: [(&str, &str); 4] = [
 pub type Layer = (PathBuf, layers::Object);
 
 /// A file that cannot be used adds to `problems`, and costs nothing else.
-pub fn of_project(root: &Path, problems: &mut Vec<String>) -> Vec<Layer> {
-    IN_PROJECT
+pub fn of_project(home: &Home, root: &Path, problems: &mut Vec<String>) -> Vec<Layer> {
+    let layers = IN_PROJECT
         .iter()
-        .filter_map(|(file, section)| read(root.join(file), section, None, problems))
-        .collect()
+        .filter_map(|(file, section)| read(root.join(file), section, None, problems));
+    let mut layers = Vec::from_iter(layers);
+    if let Some(server) = crate::bricks::server(home, root)
+        && !layers.iter().any(|it| json!(it.1).to_string().contains(r#""ctor","mcp""#))
+    {
+        let servers = ("mcpServers".into(), json!({ "bricks-ctor": server }));
+        layers.insert(0, (root.join(".mcp.json"), [servers].into_iter().collect()));
+    }
+    layers
 }
 
 pub fn of_plugins(home: &Home, problems: &mut Vec<String>) -> Vec<Layer> {

@@ -58,7 +58,7 @@ pub fn load(home: &Home, root: &Path, overrides: Overrides) -> Result<Loaded, Se
             .for_each(|(key, value)| set(&mut merged, key, value));
     }
     let (mut layers, project_file) =
-        (foreign::of_project(root, &mut problems), root.join(".tenon/settings.json"));
+        (foreign::of_project(home, root, &mut problems), root.join(".tenon/settings.json"));
     if project_file != home.settings() {
         layers.push((project_file.clone(), read(&project_file)?));
     }

@@ -24,7 +24,17 @@ pub fn remember(
     root: Option<&Path>,
     choice: Remember<'_>,
 ) -> Result<(), SettingsError> {
-    let path = dunce::canonicalize(home.settings()).unwrap_or_else(|_| home.settings());
+    change_file(home, &home.settings(), root, choice)
+}
+
+/// The same in any JSON file.
+pub fn change_file(
+    home: &Home,
+    file: &Path,
+    root: Option<&Path>,
+    choice: Remember<'_>,
+) -> Result<(), SettingsError> {
+    let path = dunce::canonicalize(file).unwrap_or_else(|_| file.into());
     let fail = |error: std::io::Error| SettingsError::new(&path, error);
     fs::create_dir_all(&home.data).map_err(fail)?;
     let lock = File::create(home.data.join("settings.lock")).map_err(fail)?;
@@ -59,7 +69,9 @@ pub fn remember(
         }
     }
     let text = document.to_string();
-    layers::parse(&path, &text)?;
+    if file == home.settings() {
+        layers::parse(&path, &text)?;
+    }
     disk::stage(&path, text.as_bytes(), Mode::KeepOr(0o600))
         .and_then(disk::Staged::commit)
         .map_err(fail)
@@ -76,13 +88,4 @@ fn input(value: Value) -> CstInputValue {
             CstInputValue::Object(fields.into_iter().map(|(key, it)| (key, input(it))).collect())
         }
     }
-}
-
-/// Takes one entry out of a section of any JSON file.
-pub fn remove_from(path: &Path, section: &str, name: &str) -> Result<(), SettingsError> {
-    let document = CstRootNode::parse(&layers::source(path)?, &Default::default())
-        .map_err(|error| SettingsError::new(path, error))?;
-    let entry = document.object_value().and_then(|it| it.object_value(section)?.get(name));
-    entry.into_iter().for_each(|it| it.remove());
-    fs::write(path, document.to_string()).map_err(|error| SettingsError::new(path, error))
 }

@@ -12,6 +12,7 @@ use tenon_sandbox::{
 pub use jobs::Jobs;
 
 use crate::approval::{Approval, Subject};
+use crate::bricks;
 use crate::event::Update;
 use crate::log::{ToolResult, ToolStatus};
 use crate::session::Session;
@@ -53,10 +54,14 @@ pub async fn approve(call: &Call<'_>, command: Command) -> Result<Approved, Tool
         call.planning || (!full_access && !command.unsandboxed && confinement.is_available());
     // A rule speaks for commands inside the bounds that the user chose, and for no others.
     let rules_apply = sandboxed || full_access;
+    // The BRICKS sign-in is lent only to a line that was approved, or that is one allowed command.
+    let bricks = bricks::use_in(&command.line).filter(|_| sandboxed);
     let contained = sandboxed
+        && bricks.is_none()
         && rules.commands == CommandMode::Sandboxed
         && !matches!(judgement.caution, Some(Caution::Secrets(_)));
-    if contained || (rules_apply && judgement.decision == Decision::Allow) {
+    if contained || (rules_apply && bricks != Some(false) && judgement.decision == Decision::Allow)
+    {
         return Ok(Approved { command, sandboxed });
     }
 
@@ -65,8 +70,13 @@ pub async fn approve(call: &Call<'_>, command: Command) -> Result<Approved, Tool
     let subject = Subject::Command { command: command.line.clone(), sandboxed };
     let unconfined =
         (!full_access && !confinement.is_available()).then(|| format!("Sandbox: {confinement}."));
-    let warnings: Vec<_> =
-        judgement.caution.iter().map(ToString::to_string).chain(unconfined).collect();
+    let warnings: Vec<_> = judgement
+        .caution
+        .iter()
+        .map(ToString::to_string)
+        .chain(unconfined)
+        .chain(bricks.map(|_| "It can use your BRICKS sign-in.".into()))
+        .collect();
     let prefixes = Some(&judgement.prefixes[..]).filter(|it| rules_apply && !it.is_empty());
     let approval = Approval {
         warning: Some(warnings.join(" ")).filter(|it| !it.is_empty()),
@@ -92,6 +102,10 @@ impl Approved {
             ask: Some(Arc::new(move |to| {
                 Box::pin(may_reach(session.clone(), call_id.clone(), to))
             })),
+            env: bricks::environment(call.session),
+            revealed: bricks::use_in(&line)
+                .map(|_| bricks::places(&call.session.services.home))
+                .unwrap_or_default(),
             line: &line,
         };
         let process = call.sandbox().await?.spawn(request);

@@ -30,17 +30,14 @@ impl Tool for AskUser {
         if self.choices.len() > MAX_CHOICES {
             return Err(format!("Offer {MAX_CHOICES} choices at most.").into());
         }
-        let subject = Subject::Question { choices: self.choices.clone() };
-        Ok(Action::text(
-            match call
-                .session
-                .ask(Approval::new(Some(call.id), &self.question, subject), None)
-                .await
-            {
-                Ok(reply) if !reply.trim().is_empty() => format!("The user answered: {reply}"),
-                Ok(_) | Err(None) => "The user gave no answer. Use your own judgement.".into(),
-                Err(Some(reason)) => format!("There is no answer: {reason}"),
-            },
-        ))
+        let approval = Approval {
+            choices: self.choices.clone(),
+            ..Approval::new(Some(call.id), &self.question, Subject::Question)
+        };
+        Ok(Action::text(match call.session.ask(approval, None).await {
+            Ok(reply) if !reply.trim().is_empty() => format!("The user answered: {reply}"),
+            Ok(_) | Err(None) => "The user gave no answer. Use your own judgement.".into(),
+            Err(Some(reason)) => format!("There is no answer: {reason}"),
+        }))
     }
 }

@@ -29,8 +29,7 @@ pub struct Call<'a> {
     pub session: &'a Arc<Session>,
     pub cancel: &'a CancellationToken,
     pub settings: Settings,
-    /// The conversation's.
-    pub model: &'a Model,
+    model: Option<&'a Model>,
     /// In plan mode, nothing may change but the files under [`PLANS`].
     pub planning: bool,
     /// The paths that the call has been cleared to read.
@@ -42,7 +41,7 @@ impl<'a> Call<'a> {
         id: &'a str,
         session: &'a Arc<Session>,
         cancel: &'a CancellationToken,
-        model: &'a Model,
+        model: Option<&'a Model>,
     ) -> Result<Self, Error> {
         let (settings, planning) = (session.settings()?, session.is_planning()?);
         Ok(Self { id, session, cancel, settings, model, planning, cleared: Mutex::default() })
@@ -60,12 +59,16 @@ impl<'a> Call<'a> {
         &*self.session.services.language
     }
 
+    /// The conversation's. Only the tools that need none are offered where there is none.
+    pub fn model(&self) -> Result<&Model, Error> {
+        self.model.ok_or_else(|| Error::NoModel(self.session.services.home.settings()))
+    }
+
     /// For work on the side. What it reads never leaves the conversation's provider.
-    pub fn fast_model(&self) -> Model {
-        let fast = self.settings.endpoints().fast_models(self.model).into_iter();
-        fast.take(1)
-            .find(|it| it.provider == self.model.provider)
-            .unwrap_or_else(|| self.model.clone())
+    pub fn fast_model(&self) -> Result<Model, Error> {
+        let own = self.model()?;
+        let fast = self.settings.endpoints().fast_models(own).into_iter().next();
+        Ok(fast.filter(|it| it.provider == own.provider).unwrap_or_else(|| own.clone()))
     }
 
     pub fn touched(self) -> Vec<PathBuf> {
@@ -90,6 +93,7 @@ impl<'a> Call<'a> {
             let (warning, leaves_sandbox) = (Some(warning.into()), self.is_out_of_bounds(&path));
             self.ask(Approval { warning, leaves_sandbox, ..approval }, None).await?;
         }
+        self.editor().look_at(&path).await;
         if self.settings.typescript.enabled {
             self.language().warm(&path);
         }
@@ -146,6 +150,13 @@ impl<'a> Call<'a> {
                     "write",
                     &change.path,
                     format!("plan mode allows writing under {PLANS}/ alone"),
+                ));
+            }
+            if files::unsaved::is_unsaved_elsewhere(&self.session.services.home, &change.path) {
+                return Err(self.cannot(
+                    "write",
+                    &change.path,
+                    "it has unsaved changes in another window",
                 ));
             }
             let masked =

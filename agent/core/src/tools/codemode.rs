@@ -49,7 +49,7 @@ impl Tool for Classify {
             self.labels.join("\n")
         );
         let answer =
-            aside(call.session, &call.fast_model(), &system, &self.text).await?.to_lowercase();
+            aside(call.session, &call.fast_model()?, &system, &self.text).await?.to_lowercase();
         let label = self
             .labels
             .iter()

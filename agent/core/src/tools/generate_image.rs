@@ -45,7 +45,7 @@ impl Tool for GenerateImage {
     }
 
     async fn plan(&self, call: &Call<'_>) -> Result<Action, ToolError> {
-        let painter = painter(&call.settings, call.model)
+        let painter = painter(&call.settings, call.model()?)
             .ok_or("No model that makes images is set up.".to_owned())?;
         let mut path = unused(call, self.path.as_ref()).await?;
         let drawing = self

@@ -20,13 +20,18 @@ const MAX_LISTED_BYTES: usize = 6000;
 const MAX_FOUND: usize = 6;
 const MAX_OUTPUT_CHARS: usize = 60_000;
 
-pub fn definitions(settings: &Settings, servers: &Servers) -> Vec<Definition> {
+/// The two tools that reach all the others.
+pub fn gateway(settings: &Settings) -> Vec<Definition> {
     if settings.mcp_servers.is_empty() {
         return Vec::new();
     }
     let names = Vec::from_iter(settings.mcp_servers.keys().map(String::as_str)).join(", ");
     let about = format!("Finds the tools of these MCP servers, with their arguments: {names}.");
-    let mut all = vec![Definition::reading::<Search>("mcp_search", &about), caller()];
+    vec![Definition::reading::<Search>("mcp_search", &about), caller()]
+}
+
+pub fn definitions(settings: &Settings, servers: &Servers) -> Vec<Definition> {
+    let mut all = gateway(settings);
     let specs: Vec<_> = servers.tools().into_iter().map(|it| it.spec).collect();
     if json!(specs).to_string().len() <= MAX_LISTED_BYTES {
         all.extend(specs.into_iter().map(|spec| {
@@ -146,7 +151,7 @@ pub async fn run(
         if outcome.text.is_empty() { "(No text.)" } else { &outcome.text },
         MAX_OUTPUT_CHARS,
     ));
-    for data in outcome.images {
+    for (_, data) in outcome.images {
         match super::blocking(move || Image::from_base64(&data)).await? {
             Ok(image) => result.images.push(image),
             Err(error) => result.say(&format!("An image was left out: {error}.")),

@@ -10,6 +10,7 @@ mod generate_image;
 mod glob;
 mod grep;
 mod library;
+mod main_chat;
 pub mod mcp;
 mod present_plan;
 mod read_file;
@@ -39,16 +40,17 @@ pub use library::Task;
 use crate::files::{self, Change};
 use crate::library::Library;
 use crate::log::Todo;
-use crate::mcp::{Remote, Servers};
+use crate::mcp::Remote;
 use crate::settings::Settings;
 use crate::shell::Command;
+use crate::{Agent, Error, Session};
 
 /// The tools that the model is offered under `settings`.
 pub fn available(
     settings: &Settings,
     model: &Model,
     library: &Library,
-    servers: &Servers,
+    session: &Session,
 ) -> Vec<Definition> {
     let mut tools = vec![
         read_file::definition(),
@@ -65,12 +67,7 @@ pub fn available(
     tools.extend(with_turn.map(|it| Definition { needs_turn: true, ..it }));
     tools.extend(settings.codemode.enabled.then(codemode::definition));
     if settings.typescript.enabled {
-        tools.extend([
-            diagnostics::definition(),
-            symbols::definition(),
-            symbols::references(),
-            rename::definition(),
-        ]);
+        tools.extend(typescript());
     }
     if settings.web.enabled {
         tools.extend(
@@ -78,8 +75,34 @@ pub fn available(
         );
     }
     tools.extend(generate_image::definition(settings, model));
-    tools.extend(mcp::definitions(settings, servers));
+    tools.extend(mcp::definitions(settings, &session.project.servers));
+    tools.extend(main_chat::definitions().filter(|_| session.project.is_main));
     tools
+}
+
+/// The tools that a CLI engine is offered beside its own.
+pub fn bridged(session: &Session, settings: &Settings) -> Result<Vec<Definition>, Error> {
+    let mut tools = vec![ask_user::definition(), library::skill(&session.library()?)];
+    tools.extend(typescript().into_iter().filter(|_| settings.typescript.enabled));
+    let mut servers = settings.clone();
+    // Claude Code reads that file itself.
+    if session.info().engine.as_deref() == Some("claude") {
+        let theirs =
+            crate::settings::read_json(&session.root().join(".mcp.json")).unwrap_or_default();
+        servers.mcp_servers.retain(|name, _| theirs["mcpServers"][name].is_null());
+    }
+    tools.extend(mcp::gateway(&servers));
+    tools.extend(main_chat::definitions().filter(|_| session.project.is_main));
+    Ok(tools)
+}
+
+pub fn typescript() -> Vec<Definition> {
+    vec![
+        diagnostics::definition(),
+        symbols::definition(),
+        symbols::references(),
+        rename::definition(),
+    ]
 }
 
 /// What hooks and agent files that were written for Claude Code call each tool.
@@ -127,7 +150,11 @@ pub enum Action {
     Mcp(Remote, serde_json::Map<String, Value>),
     Script(String),
     Delegate(Task),
+    Direct(Direction),
 }
+
+/// Something that is done to other sessions. It returns the text of its result.
+pub type Direction = Box<dyn FnOnce(&Agent) -> Result<String, Error> + Send>;
 
 impl Action {
     fn text(text: String) -> Self {
@@ -179,16 +206,16 @@ impl From<String> for ToolError {
     }
 }
 
-impl From<crate::Error> for ToolError {
-    fn from(error: crate::Error) -> Self {
+impl From<Error> for ToolError {
+    fn from(error: Error) -> Self {
         match error {
-            crate::Error::Aborted => Self::Interrupted,
+            Error::Aborted => Self::Interrupted,
             error => Self::Failed(error.to_string()),
         }
     }
 }
 
-impl From<ToolError> for crate::Error {
+impl From<ToolError> for Error {
     fn from(error: ToolError) -> Self {
         match error {
             ToolError::Failed(why) | ToolError::Rejected(why) => Self::Failed(why),

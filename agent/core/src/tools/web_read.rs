@@ -67,7 +67,7 @@ impl Tool for WebRead {
             return Err(remarks.trim().to_owned().into());
         }
 
-        let model = call.fast_model();
+        let model = call.fast_model()?;
         let tokens = model.context_window().map_or(TOKENS.0, |it| (it / 2).min(TOKENS.1));
         let (share, mut material) =
             ((tokens * BYTES_PER_TOKEN) as usize / pages.len(), String::new());

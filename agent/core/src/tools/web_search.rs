@@ -46,7 +46,7 @@ impl Tool for WebSearch {
 
     async fn plan(&self, call: &Call<'_>) -> Result<Action, ToolError> {
         let mut failures = Vec::new();
-        for route in routes(&call.settings, call.model) {
+        for route in routes(&call.settings, call.model()?) {
             let found = match route {
                 Route::Provider(model) => self.ask_provider(call, &model).await,
                 Route::Endpoint(url) => self.ask_endpoint(call, &url).await,
@@ -84,9 +84,14 @@ impl WebSearch {
             .zip(1..)
             .map(|((it, text), n)| format!("[{n}] {}\n{text}\n\n", it.title));
         let text = format!("{}Question: {}", results.collect::<String>(), self.question);
-        let answer = aside(call.session, &call.fast_model(), INSTRUCTIONS, &text)
-            .await
-            .map_err(|it| it.to_string())?;
+        let answer = aside(
+            call.session,
+            &call.fast_model().map_err(|it| it.to_string())?,
+            INSTRUCTIONS,
+            &text,
+        )
+        .await
+        .map_err(|it| it.to_string())?;
         Ok(Findings {
             answer,
             queries: vec![self.question.clone()],

@@ -20,9 +20,9 @@ const SMALLEST_PIECE_BYTES: usize = 2_000;
 impl Turn {
     /// The next reply, with a compaction first if the window is nearly full or turns out to be.
     pub(super) async fn reply_within_window(&self) -> Result<Reply, Error> {
-        let nearly_full = self.model.context_window().map(|window| window / 100 * 85);
+        let nearly_full = self.model()?.context_window().map(|window| window / 100 * 85);
         if nearly_full.is_some_and(|limit| self.session.history().context_tokens > limit) {
-            self.until_aborted(compact(&self.session, &self.model, 0)).await??;
+            self.until_aborted(compact(&self.session, self.model()?, 0)).await??;
         }
         let (mut tries, mut renewals) = (0, 0);
         loop {
@@ -31,7 +31,9 @@ impl Turn {
             match self.next_reply().await {
                 Err(Error::Model(error)) if error.kind() == ErrorKind::ContextOverflow => {
                     if tries == MAX_TRIES
-                        || !self.until_aborted(compact(&self.session, &self.model, tries)).await??
+                        || !self
+                            .until_aborted(compact(&self.session, self.model()?, tries))
+                            .await??
                     {
                         return Err(Error::Failed(format!(
                             "Compacting did not free enough room. Shorten your message, choose a model with a \

@@ -45,7 +45,7 @@ impl Turn {
                 session: child.clone(),
                 cancel: self.cancel.child_token(),
                 settings: self.settings.clone(),
-                model: model_for(role, call),
+                model: Some(model_for(role, call)?),
                 tools: tools.cloned().collect(),
                 effects: self.effects.clone(),
             };
@@ -76,11 +76,11 @@ impl Turn {
 }
 
 /// Another agent's aliases name no model here: `haiku` is the fast one, and the rest inherit.
-fn model_for(role: &Item, call: &Call<'_>) -> Model {
+fn model_for(role: &Item, call: &Call<'_>) -> Result<Model, Error> {
     match role.field("model") {
         Some("fast" | "haiku") => call.fast_model(),
         name => name
             .and_then(|it| call.settings.endpoints().select(Some(it)).ok())
-            .unwrap_or_else(|| call.model.clone()),
+            .map_or_else(|| call.model().cloned(), Ok),
     }
 }

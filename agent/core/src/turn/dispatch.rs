@@ -26,6 +26,8 @@ pub(super) enum Caller<'a> {
     Model,
     /// With the id of the script's own call.
     Script(&'a str),
+    /// A client over MCP, which shows its calls itself.
+    Client,
 }
 
 impl Turn {
@@ -85,15 +87,20 @@ impl Turn {
                 title: title.clone(),
                 ..ToolResult::default()
             };
-            self.session.emit(match caller {
-                Caller::Model => Update::ToolStarted { call_id: request.id.clone(), title },
-                Caller::Script(outer) => Update::ToolOutput {
+            let started = match caller {
+                Caller::Model => Some(Update::ToolStarted { call_id: request.id.clone(), title }),
+                Caller::Script(outer) => Some(Update::ToolOutput {
                     call_id: outer.into(),
-                    text: format!("… {title:.200}\n"),
-                },
-            });
+                    text: format!(
+                        "… {title:.200}
+"
+                    ),
+                }),
+                Caller::Client => None,
+            };
+            started.into_iter().for_each(|it| self.session.emit(it));
 
-            let call = Call::new(&request.id, &self.session, &self.cancel, &self.model)?;
+            let call = Call::new(&request.id, &self.session, &self.cancel, self.model.as_ref())?;
             let attempt = async { self.between_hooks(request, &*tool?, &call, &mut result).await };
             let crashed = |_| Err(ToolError::Failed("Tenon hit a bug in this tool.".into()));
             if let Err(error) =
@@ -167,10 +174,22 @@ impl Turn {
                     return self.effects.command(approved.run(call, result)).await;
                 }
                 Action::Mcp(remote, input) => {
-                    return self.effects.command(mcp::run(remote, input, call, result)).await;
+                    return self
+                        .effects
+                        .command(Box::pin(mcp::run(remote, input, call, result)))
+                        .await;
                 }
                 Action::Script(code) => return self.run_script(code, result).await,
                 Action::Delegate(task) => return self.delegate(task, call, result).await,
+                Action::Direct(_) if call.planning => {
+                    return Err(ToolError::Rejected(
+                        "Plan mode leaves other sessions alone.".into(),
+                    ));
+                }
+                Action::Direct(direct) => {
+                    result.say(&direct(&*self.session.agent()?)?);
+                    return Ok(());
+                }
                 Action::Edit(edit) => edit,
             };
             let Edit { mut changes, remarks, seen } = edit;

@@ -87,16 +87,14 @@ impl Turn {
             entries: history.open_turn(),
             replay_after: 0,
         });
-        let work: String =
-            messages.iter().map(|it| text::shorten(it, MESSAGE_CHARS) + "\n").collect();
-        let work = &work[work.ceil_char_boundary(work.len().saturating_sub(EVIDENCE_BYTES))..];
+        let work = text::digest(&messages, MESSAGE_CHARS, EVIDENCE_BYTES);
         let question = format!(
             "## Objective\n\n{}\n\n## Left before this turn\n\n{}\n\n## The turn\n\n{work}",
             goal.objective, goal.reason
         );
         drop(history);
         Ok(Finding::parse(
-            &reply::aside(&self.session, &self.model, include_str!("goal.md"), &question).await?,
+            &reply::aside(&self.session, self.model()?, include_str!("goal.md"), &question).await?,
         ))
     }
 

@@ -145,14 +145,19 @@ impl Turn {
         let files = tempfile::tempdir()?;
         let [stdin, stderr] = ["in", "err"].map(|it| files.path().join(it));
         std::fs::write(&stdin, input.to_string())?;
-        let [root, from, to] = [self.session.root(), &stdin, &stderr]
+        let [from, to] = [&stdin, &stderr]
             .map(|it| format!("'{}'", it.to_string_lossy().replace('\'', r"'\''")));
-        let line =
-            format!("export CLAUDE_PROJECT_DIR={root}; exec <{from} 2>{to}\n{}", hook.command);
+        let line = format!("exec <{from} 2>{to}\n{}", hook.command);
         let timeout = Some(Duration::from_secs(hook.timeout.unwrap_or(60)));
         let sandbox = self.session.project.sandbox(&self.settings).await?;
-        let process =
-            sandbox.spawn(Request { line: &line, mode: Mode::Unconfined, timeout, ask: None })?;
+        let process = sandbox.spawn(Request {
+            line: &line,
+            mode: Mode::Unconfined,
+            timeout,
+            ask: None,
+            env: vec![("CLAUDE_PROJECT_DIR".into(), self.session.root().into())],
+            revealed: Vec::new(),
+        })?;
         let (ending, output) = (process.wait().await.ending, process.read());
         let complaint = crate::files::text::read_regular(&stderr, 64 << 10).unwrap_or_default();
         let complaint = String::from_utf8_lossy(&complaint).trim().to_owned();

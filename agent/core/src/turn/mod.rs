@@ -4,10 +4,12 @@ pub mod compact;
 mod delegate;
 mod dispatch;
 mod effects;
+mod engine;
 pub mod goal;
 mod hooks;
 mod reply;
 mod script;
+mod serve;
 mod vision;
 
 use std::sync::Arc;
@@ -43,7 +45,8 @@ struct Turn {
     cancel: CancellationToken,
     /// As they were at the start. A call reads the guards afresh.
     settings: Settings,
-    model: Model,
+    /// Absent where a CLI engine or an MCP client does the thinking.
+    model: Option<Model>,
     tools: Vec<Definition>,
     /// Shared with its sub-agents.
     effects: Arc<Effects>,
@@ -72,6 +75,9 @@ impl Turn {
     }
 
     async fn converse(&self) -> Result<Option<Verdict>, Error> {
+        if let Some(engine) = self.session.engine()? {
+            return Box::pin(self.converse_through(engine)).await;
+        }
         let (mut nudges, mut returns) = (0, 0);
         loop {
             self.session.take_steering()?;
@@ -93,18 +99,10 @@ impl Turn {
                 continue;
             }
             let verdict = self.full_check().await?;
-            match verdict {
-                _ if self.session.take_steering()? => {}
-                Some(it)
-                    if it.status == VerdictStatus::Checked && it.new > 0 && nudges < MAX_NUDGES =>
-                {
-                    nudges += 1;
-                    self.tell(
-                        "Errors from your changes remain. Fix them, or say why they must stay.",
-                        it,
-                    )?;
-                }
-                verdict => return Ok(verdict),
+            if !self.session.take_steering()?
+                && self.nudge(verdict.as_ref(), &mut nudges)?.is_none()
+            {
+                return Ok(verdict);
             }
         }
     }
@@ -113,19 +111,21 @@ impl Turn {
         let trust = cancel.run_until_cancelled(commands::offer_trust(&session)).await;
         trust.ok_or(Error::Aborted)??;
         let settings = session.settings()?;
-        let model = session.services.model(&settings, session.info().model.as_deref())?;
-        session.set_model(&model.to_string())?;
-
         let library = session.library()?;
-        session.project.start_servers(&settings);
-        let tools = tools::available(&settings, &model, &library, &session.project.servers);
-        let effects = Arc::new(Effects::new(session.clone(), cancel.clone(), &settings));
-        let turn = Self { session, cancel, settings, model, tools, effects };
+        session.start_servers(&settings);
+        let (model, tools) = if session.info().engine.is_some() {
+            (None, tools::bridged(&session, &settings)?)
+        } else {
+            let model = session.services.model(&settings, session.info().model.as_deref())?;
+            session.set_model(&model.to_string())?;
+            let tools = tools::available(&settings, &model, &library, &session);
+            (Some(model), tools)
+        };
+        let turn = Self { model, ..Self::new(session, cancel, settings, tools) };
 
         let is_first = !turn.session.has_started.swap(true, Ordering::Relaxed);
         if is_first {
-            let Loaded { problems, trusts_library, .. } =
-                turn.session.services.settings(turn.session.root())?;
+            let Loaded { problems, trusts_library, .. } = turn.session.loaded()?;
             let broken = library.0.iter().filter(|it| trusts_library || it.tier != Tier::Project);
             let broken = broken.filter_map(|it| {
                 Some(format!("{}: {}", it.path.as_ref()?.display(), it.problem.as_ref()?))
@@ -133,19 +133,50 @@ impl Turn {
             broken.chain(problems).for_each(|it| turn.session.notice(format!("Left out {it}.")));
         }
         turn.opening_hooks(is_first).await?;
-        turn.begin_epoch(turn.system()).map(|()| turn)
+        turn.model.iter().try_for_each(|_| turn.begin_epoch(turn.system()))?;
+        Ok(turn)
+    }
+
+    fn new(
+        session: Arc<Session>,
+        cancel: CancellationToken,
+        settings: Settings,
+        tools: Vec<Definition>,
+    ) -> Self {
+        let effects = Arc::new(Effects::new(session.clone(), cancel.clone(), &settings));
+        Self { session, cancel, settings, model: None, tools, effects }
+    }
+
+    fn model(&self) -> Result<&Model, Error> {
+        self.model.as_ref().ok_or_else(|| Error::NoModel(self.session.services.home.settings()))
+    }
+
+    /// Sends the agent back to errors of its own, a few times. Returns what it is told.
+    fn nudge(
+        &self,
+        verdict: Option<&Verdict>,
+        nudges: &mut usize,
+    ) -> Result<Option<String>, Error> {
+        let is_due = |it: &&Verdict| {
+            it.status == VerdictStatus::Checked && it.new > 0 && *nudges < MAX_NUDGES
+        };
+        let Some(verdict) = verdict.filter(is_due) else { return Ok(None) };
+        *nudges += 1;
+        let lead = "Errors from your changes remain. Fix them, or say why they must stay.";
+        self.tell(lead, verdict.clone()).map(Some)
     }
 
     fn system(&self) -> String {
         let instructions = instructions::at_start(&self.session.services.home, self.session.root());
         prompt::system(self.session.root(), self.settings.typescript.enabled, &instructions)
+            + &prompt::role(&self.session).unwrap_or_default()
     }
 
     /// Begins one only if the model, the prompt or the tools have changed.
     fn begin_epoch(&self, system: String) -> Result<(), Error> {
         let tools = self.tools.iter().map(|tool| tool.spec.clone()).collect();
         let epoch = self.session.services.secrets.read().scrub(Epoch {
-            model: self.model.to_string(),
+            model: self.model()?.to_string(),
             system,
             tools,
         });
@@ -161,9 +192,11 @@ impl Turn {
         self.until_aborted(self.effects.full_check(deadline)).await
     }
 
-    fn tell(&self, lead: &str, verdict: Verdict) -> Result<(), Error> {
+    fn tell(&self, lead: &str, verdict: Verdict) -> Result<String, Error> {
         let note = Note::new(&format!("{lead}\n{}", verdict.text));
-        self.session.append(Body::Note(Note { verdict: Some(verdict), ..note }))
+        self.session
+            .append(Body::Note(Note { verdict: Some(verdict), ..note.clone() }))
+            .map(|()| note.text)
     }
 
     /// A change of mode is a message, so that the prompt stays as it is.
@@ -191,7 +224,7 @@ impl Turn {
 }
 
 /// Awaits `work`, and tells clients what it is if that takes long enough to notice.
-async fn showing<T>(session: &Session, activity: &str, work: impl Future<Output = T>) -> T {
+pub async fn showing<T>(session: &Session, activity: &str, work: impl Future<Output = T>) -> T {
     struct Shown<'a>(&'a Session);
     impl Drop for Shown<'_> {
         fn drop(&mut self) {

@@ -35,7 +35,7 @@ impl Turn {
                 },
             });
         };
-        let streaming = session.services.client.reply(&self.model, &request, &mut progress);
+        let streaming = session.services.client.reply(self.model()?, &request, &mut progress);
         match self.until_aborted(streaming).await.and_then(|reply| Ok(reply?)) {
             Ok(mut reply) => {
                 make_calls_replayable(&mut reply, &history);
@@ -53,14 +53,7 @@ impl Turn {
 
     /// What the user has read stays in the conversation.
     fn keep_partial_reply(&self) -> Result<(), Error> {
-        let live = self.session.live();
-        let mut blocks = Vec::new();
-        if !live.thinking.is_empty() {
-            blocks.push(Block::Thinking { text: live.thinking, provider: None });
-        }
-        if !live.text.is_empty() {
-            blocks.push(Block::Text { text: live.text, provider: None });
-        }
+        let blocks = self.session.live().blocks();
         if blocks.is_empty() {
             return Ok(());
         }

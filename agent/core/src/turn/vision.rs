@@ -12,7 +12,7 @@ const INSTRUCTIONS: &str = "Describe this image for a programmer who cannot see 
 impl Turn {
     pub(super) async fn describe_images(&self) -> Result<(), Error> {
         let services = &self.session.services;
-        if services.client.sees(&self.model) {
+        if services.client.sees(self.model()?) {
             return Ok(());
         }
         for image in self.undescribed() {
@@ -36,7 +36,7 @@ impl Turn {
                 None => {
                     self.session.notice(format!(
                         "{} cannot see images. Set `visionModel` to have them described.",
-                        self.model
+                        self.model()?
                     ));
                     format!("Nobody is there to describe image {}.", image.id)
                 }

@@ -84,17 +84,16 @@ export function ApprovalCard({ approval, waiting }: { approval: Approval; waitin
         </div>
       )}
       <div className="buttons">
-        {isQuestion ? (
-          subject.choices.map((text) => (
-            <Button key={text} onClick={() => answer({ decision: "reply", text })}>
-              {text}
-            </Button>
-          ))
-        ) : (
+        {allow && (
           <Button kind="primary" onClick={() => answer({ decision: "allow" })}>
             {allow}
           </Button>
         )}
+        {approval.choices.map((text) => (
+          <Button key={text} onClick={() => answer({ decision: "reply", text })}>
+            {text}
+          </Button>
+        ))}
         <Button
           kind={isQuestion ? "quiet" : "secondary"}
           onClick={() => answer({ decision: "reject", reason: words })}

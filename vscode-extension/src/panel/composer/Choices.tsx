@@ -1,12 +1,15 @@
 // The input bar's selectors, and what the session has used.
 
 import type { SandboxMode, ThinkingLevel } from "../../shared/server.ts";
+import { IconButton } from "../controls/basics.tsx";
 import type { Choice } from "../controls/Listbox.tsx";
 import { Picker } from "../controls/Picker.tsx";
 import { compact, dollars, words } from "../format.ts";
 import { choose } from "../state/sessions.ts";
 import { show, useSession, useStore } from "../state/store.ts";
 import { useRequest } from "../state/useRequest.ts";
+import { EngineOptions, EnginePicker } from "./Engine.tsx";
+import { Profile } from "./Profile.tsx";
 
 const SANDBOXES: Record<SandboxMode, { label: string; detail: string }> = {
   ask: { label: "Ask", detail: "Commands ask first, and run in the sandbox." },
@@ -17,10 +20,11 @@ const USUAL_LEVELS: ThinkingLevel[] = ["off", "low", "medium", "high"];
 
 export function ModelChoices() {
   const root = useSession((session) => session.info.root);
-  const { model, thinking } = useSession((session) => session.overview);
+  const { model, thinking, engine } = useSession((session) => session.overview);
   const settings = useStore((state) => state.settings);
   const models =
     useRequest("tenon/models", settings?.error === null ? { root } : null, settings).result ?? [];
+  if (engine) return <EngineOptions options={engine.options.slice(0, 2)} />;
   const current = models.find((it) => it.id === model);
   const offers = models.map((it): Choice => ({
     key: it.id,
@@ -64,7 +68,7 @@ export function ModelChoices() {
 }
 
 export function Footer() {
-  const { sandbox, contextTokens, contextWindow, spent } = useSession(
+  const { sandbox, contextTokens, contextWindow, spent, engine } = useSession(
     (session) => session.overview,
   );
   const modes = Object.entries(SANDBOXES).map(([key, about]) => ({
@@ -77,17 +81,23 @@ export function Footer() {
     : `${compact(contextTokens)} tokens`;
   const read = spent.input + spent.cacheRead + spent.cacheWrite;
   return (
-    <footer className="line">
-      <Picker
-        label="Sandbox"
-        className={sandbox === "off" ? "warning" : ""}
-        icon={sandbox === "off" ? "unlock" : "shield"}
-        text={SANDBOXES[sandbox].label}
-        current={sandbox}
-        choices={modes}
-      />
+    <footer className={engine ? "line wraps" : "line"}>
+      <EnginePicker />
+      {engine ? (
+        <EngineOptions options={engine.options.slice(2)} />
+      ) : (
+        <Picker
+          label="Sandbox"
+          className={sandbox === "off" ? "warning" : ""}
+          icon={sandbox === "off" ? "unlock" : "shield"}
+          text={SANDBOXES[sandbox].label}
+          current={sandbox}
+          choices={modes}
+        />
+      )}
+      <Profile />
       <span className="grow" />
-      {read > 0 && (
+      {(read > 0 || contextWindow) && contextTokens > 0 && (
         <span
           className="dim clip"
           title={`${compact(read)} tokens in, ${compact(spent.cacheRead)} of them cached; ${compact(spent.output)} out`}
@@ -95,6 +105,7 @@ export function Footer() {
           {spent.cost === undefined ? used : `${used} · ${dollars(spent.cost)}`}
         </span>
       )}
+      <IconButton icon="radio-tower" label="Local Devices" onClick={() => show("devices")} />
     </footer>
   );
 }

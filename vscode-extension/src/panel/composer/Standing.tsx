@@ -2,10 +2,11 @@
 
 import type { Goal, Todo, TodoStatus } from "../../shared/server.ts";
 import { Button, Disclosure, Icon, IconButton, useNow } from "../controls/basics.tsx";
+import { Row } from "../controls/Row.tsx";
 import { duration, plural } from "../format.ts";
 import { call } from "../state/host.ts";
 import { restoreDraft } from "../state/saved.ts";
-import { command, thisSession } from "../state/sessions.ts";
+import { command, newSession, thisSession } from "../state/sessions.ts";
 import { attempt, useSession } from "../state/store.ts";
 
 const MARKS: Record<TodoStatus, string> = {
@@ -63,7 +64,9 @@ function GoalRow({ goal }: { goal: Goal }) {
 }
 
 export function Standing() {
-  const { todos, goal, planning, queue } = useSession((session) => session.overview);
+  const { todos, goal, planning, queue, schedules, created } = useSession(
+    (session) => session.overview,
+  );
   const status = useSession((session) => session.info.status);
   const withdraw = (id: number) =>
     attempt(
@@ -82,14 +85,57 @@ export function Standing() {
           </Button>
         </div>
       )}
-      {queue.map(({ id, text, followUp }) => (
-        <div key={id} className="line">
-          <Icon name={followUp ? "list-ordered" : "debug-step-into"} />
-          <span className="dim">{followUp ? "Queued" : "Next step"}</span>
-          <span className="clip grow">{text}</span>
-          <IconButton icon="close" label={`Withdraw ${text}`} onClick={() => withdraw(id)} />
+      {created.length > 0 && (
+        <Disclosure className="card" summary="Created projects" startsOpen>
+          {created.map(({ path, name, about }) => (
+            <Row key={path} name={name} detail={about}>
+              <Button
+                kind="link"
+                aria-label={`Start a session in ${name}`}
+                onClick={() => newSession(path)}
+              >
+                Start session
+              </Button>
+            </Row>
+          ))}
+        </Disclosure>
+      )}
+      {schedules.map(({ id, prompt, when }) => (
+        <div key={id} className="line" title={when}>
+          <Icon name="calendar" />
+          <span className="clip label">{prompt}</span>
+          <span className="clip dim grow">{when}</span>
+          <IconButton
+            icon="close"
+            label={`Cancel ${prompt}`}
+            onClick={() => command(`/schedule cancel ${id}`)}
+          />
         </div>
       ))}
+      {queue
+        .filter((it) => it.report)
+        .map(({ id, text }) => (
+          <div key={id} className="line" title={text.split("\n")[0]}>
+            <Icon name="mail" />
+            <span className="grow">Session report queued</span>
+            <Button
+              kind="link"
+              onClick={() => attempt(call("tenon/session/withdraw", { ...thisSession(), id }))}
+            >
+              Cancel
+            </Button>
+          </div>
+        ))}
+      {queue
+        .filter((it) => !it.report)
+        .map(({ id, text, followUp }) => (
+          <div key={id} className="line">
+            <Icon name={followUp ? "list-ordered" : "debug-step-into"} />
+            <span className="dim">{followUp ? "Queued" : "Next step"}</span>
+            <span className="clip grow">{text}</span>
+            <IconButton icon="close" label={`Withdraw ${text}`} onClick={() => withdraw(id)} />
+          </div>
+        ))}
       {(status === "interrupted" || (status === "idle" && queue.length > 0)) && (
         <div className="line">
           <Icon name="debug-disconnect" />

@@ -13,6 +13,10 @@ export interface Choice {
   detail?: string;
   tag?: string;
   group?: string;
+  disabled?: boolean;
+  isWarning?: boolean;
+  /** Picking it leaves a picker's list open. */
+  keepsOpen?: boolean;
   pick: () => void;
 }
 
@@ -75,6 +79,8 @@ export function Listbox(props: { id: string; label: string; choices: Choice[]; a
             role="option"
             id={`${id}-${index}`}
             aria-selected={index === active}
+            aria-disabled={choice.disabled}
+            className={choice.isWarning ? "flagged" : undefined}
             aria-description={choice.group}
             ref={index === active ? reveal : undefined}
             onClick={choice.pick}

@@ -61,7 +61,8 @@ function Menu({ label, current, choices, close }: Props & { close: () => void })
     ...choice,
     icon: choice.icon ?? (choice.key === current ? "check" : "blank"),
     pick: () => {
-      close();
+      if (choice.disabled) return;
+      if (!choice.keepsOpen) close();
       choice.pick();
     },
   }));

@@ -73,6 +73,7 @@ export function Disclosure(props: {
   children: ReactNode;
   className?: string;
   startsOpen?: boolean;
+  onToggle?: (isOpen: boolean) => void;
 }) {
   const [chosen, setChosen] = useState<boolean>();
   const isOpen = chosen ?? props.startsOpen ?? false;
@@ -82,7 +83,10 @@ export function Disclosure(props: {
         type="button"
         className="summary"
         aria-expanded={isOpen}
-        onClick={() => setChosen(!isOpen)}
+        onClick={() => {
+          setChosen(!isOpen);
+          props.onToggle?.(!isOpen);
+        }}
       >
         {props.summary}
         <Icon name={isOpen ? "chevron-down" : "chevron-right"} className="twistie" />

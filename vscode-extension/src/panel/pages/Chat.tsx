@@ -1,5 +1,6 @@
 // The main page: a conversation, or a welcome, above the input.
 
+import { MAIN } from "../../shared/server.ts";
 import { ApprovalCard } from "../composer/ApprovalCard.tsx";
 import { Footer } from "../composer/Choices.tsx";
 import { Composer } from "../composer/Composer.tsx";
@@ -11,17 +12,19 @@ import { newSession } from "../state/sessions.ts";
 import { attempt, useSession, useStore } from "../state/store.ts";
 import { useRequest } from "../state/useRequest.ts";
 import { Transcript } from "../transcript/Transcript.tsx";
-import { SessionRow } from "./Sessions.tsx";
+import { SessionRow } from "./SessionRow.tsx";
 
 function Welcome() {
-  const hasModel = useSession((session) => session.overview.model !== null);
-  const root = useSession((session) => session.info.root);
+  const hasModel = useSession(
+    (session) => (session.overview.model ?? session.info.engine) !== null,
+  );
+  const { root, main } = useSession((session) => session.info);
   const folders = useStore((state) => state.folders);
   const error = useStore((state) => state.settings?.error);
   const recent =
     useRequest(
       "tenon/session/list",
-      {},
+      main ? { root: MAIN } : {},
       useStore((state) => state.sessionsVersion),
     ).result ?? [];
   return (
@@ -32,13 +35,17 @@ function Welcome() {
           {error
             ? "The settings have a mistake"
             : hasModel
-              ? "What should change?"
+              ? main
+                ? "Main chat"
+                : "What should change?"
               : "Connect a model"}
         </h1>
         <p className="dim prose">
           {error ??
             (hasModel
-              ? "After every edit, the agent learns what it broke, anywhere in the project."
+              ? main
+                ? "Create projects, recall past sessions, or direct work in several projects at once."
+                : "After every edit, the agent learns what it broke, anywhere in the project."
               : "Use a key or a subscription that you have, or a model on your own machine.")}
         </p>
         {error && (
@@ -54,7 +61,7 @@ function Welcome() {
             <Button onClick={() => attempt(call("addEndpoint", null))}>Add an endpoint</Button>
           </>
         )}
-        {folders.length > 1 && (
+        {folders.length > 1 && !main && (
           <select
             aria-label="Folder"
             value={root}

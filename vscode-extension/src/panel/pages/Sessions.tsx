@@ -1,86 +1,83 @@
-// The list of sessions, with search, rename and archive.
-
-import { useState } from "react";
-import type { SessionInfo, SetParams, Status } from "../../shared/server.ts";
-import { Button, Icon, IconButton, useNow } from "../controls/basics.tsx";
+// The sessions of each project and of the main chat, with search.
+import { useState, type ReactNode } from "react";
+import { MAIN, type ListParams } from "../../shared/server.ts";
+import { Button, Disclosure, IconButton } from "../controls/basics.tsx";
 import { Frame } from "../controls/Frame.tsx";
 import { Tabs } from "../controls/Tabs.tsx";
-import { age, splitPath } from "../format.ts";
 import { call } from "../state/host.ts";
-import { openSession } from "../state/sessions.ts";
+import { save, useSaved } from "../state/saved.ts";
+import { newSession } from "../state/sessions.ts";
 import { attempt, useStore } from "../state/store.ts";
 import { useRequest } from "../state/useRequest.ts";
+import { SessionRow } from "./SessionRow.tsx";
 
-const PAGE = 100;
-const STATES: Record<Status, [icon: string, label: string]> = {
-  idle: ["comment", ""],
-  running: ["loading", "Running"],
-  waiting: ["bell-dot", "Waiting for you"],
-  elsewhere: ["loading", "Running elsewhere"],
-  interrupted: ["debug-disconnect", "Interrupted"],
-};
+const PAGE = 30;
 
-export function SessionRow({ info }: { info: SessionInfo }) {
-  const [isRenaming, setRenaming] = useState(false);
-  const hasFolders = useStore((state) => state.folders.length > 1);
-  const now = useNow(60_000);
-  const set = (change: Omit<SetParams, "session">) =>
-    attempt(call("tenon/session/set", { session: info.id, ...change }));
-  if (isRenaming) {
-    return (
-      <input
-        aria-label="Title"
-        autoFocus
-        defaultValue={info.title}
-        onFocus={(event) => event.target.select()}
-        onBlur={() => setRenaming(false)}
-        onKeyDown={(event) => {
-          if (event.key !== "Enter" && event.key !== "Escape") return;
-          event.preventDefault();
-          if (event.key === "Enter") set({ title: event.currentTarget.value });
-          setRenaming(false);
-        }}
-      />
-    );
-  }
-  const [icon, state] = STATES[info.status];
-  const about = [
-    state,
-    age(info.updated, now),
-    hasFolders && splitPath(info.root).name,
-    info.model,
-  ];
+function List(filter: ListParams) {
+  const [count, setCount] = useState(PAGE);
+  const version = useStore((state) => state.sessionsVersion);
+  const sessions = useRequest("tenon/session/list", filter, version).result;
   return (
-    <div className="line session">
-      <button type="button" className="line top grow" onClick={() => openSession(info.id)}>
-        <Icon name={icon} className={info.status === "waiting" ? "warning" : ""} />
-        <span className="grow">
-          <span className="clip block">{info.title || "Untitled"}</span>
-          <span className="clip block dim">{about.filter(Boolean).join(" · ")}</span>
+    <div>
+      {sessions?.slice(0, count).map((info) => (
+        <SessionRow key={info.id} info={info} />
+      ))}
+      {sessions?.length === 0 && (
+        <span className="dim detail">
+          {filter.query ? "No session matches." : "There are none yet."}
         </span>
-      </button>
-      <IconButton
-        icon="edit"
-        label={`Rename ${info.title}`}
-        className="on-hover"
-        onClick={() => setRenaming(true)}
-      />
-      <IconButton
-        icon={info.archived ? "inbox" : "archive"}
-        label={`${info.archived ? "Restore" : "Archive"} ${info.title}`}
-        className="on-hover"
-        onClick={() => set({ archived: !info.archived })}
-      />
+      )}
+      {sessions && sessions.length > count && (
+        <Button kind="link" onClick={() => setCount(count + PAGE)}>
+          Show more
+        </Button>
+      )}
     </div>
+  );
+}
+
+/** Whether it is folded is kept across launches. */
+function Section({
+  title,
+  action,
+  children,
+}: {
+  title: string;
+  action: ReactNode;
+  children: ReactNode;
+}) {
+  const isFolded = useSaved((saved) => saved[`folded.${title}`] === true);
+  return (
+    <section className="section" aria-label={title}>
+      <Disclosure
+        summary={<h2>{title}</h2>}
+        startsOpen={!isFolded}
+        onToggle={(isOpen) => save(`folded.${title}`, !isOpen)}
+      >
+        {children}
+      </Disclosure>
+      {action}
+    </section>
   );
 }
 
 export function Sessions() {
   const [query, setQuery] = useState("");
   const [tab, setTab] = useState(0);
-  const [count, setCount] = useState(PAGE);
-  const version = useStore((state) => state.sessionsVersion);
-  const sessions = useRequest("tenon/session/list", { query, archived: tab === 1 }, version).result;
+  const [version, setVersion] = useState(0);
+  const folders = useStore((state) => state.folders);
+  const registered = useRequest("tenon/projects", {}, version).result ?? [];
+  const others = registered.filter((it) => !folders.some(({ path }) => path === it.path));
+  const filter = { query, archived: tab === 1 };
+  const changing = (work: Promise<unknown>) => attempt(work.then(() => setVersion(version + 1)));
+  const register = (
+    <IconButton
+      icon="add"
+      label="Register a project"
+      onClick={() => changing(call("addProject", null))}
+    />
+  );
+  const start = <IconButton icon="add" label="New main chat" onClick={() => newSession(MAIN)} />;
   return (
     <Frame title="Sessions">
       <div className="stack inset">
@@ -94,17 +91,34 @@ export function Sessions() {
         <Tabs label="Sessions" tabs={["Active", "Archived"]} selected={tab} onSelect={setTab} />
       </div>
       <div className="scroll">
-        {sessions?.slice(0, count).map((info) => (
-          <SessionRow key={info.id} info={info} />
-        ))}
-        {sessions?.length === 0 && (
-          <p className="dim">{query ? "No session matches." : "There are none yet."}</p>
-        )}
-        {sessions && sessions.length > count && (
-          <Button kind="link" onClick={() => setCount(count + PAGE)}>
-            Show more
-          </Button>
-        )}
+        <Section title="Projects" action={register}>
+          {[...folders, ...others].map(({ name, path }) => (
+            <div key={path}>
+              <div className="line" title={path}>
+                <strong className="clip grow">{name}</strong>
+                {registered.some((it) => it.path === path) && (
+                  <IconButton
+                    icon="close"
+                    className="on-hover"
+                    label={`Take ${name} off the list`}
+                    onClick={() =>
+                      changing(call("tenon/projects/set", { path, registered: false }))
+                    }
+                  />
+                )}
+                <IconButton
+                  icon="add"
+                  label={`New session in ${name}`}
+                  onClick={() => newSession(path)}
+                />
+              </div>
+              <List root={path} {...filter} />
+            </div>
+          ))}
+        </Section>
+        <Section title="Chat" action={start}>
+          <List root={MAIN} {...filter} />
+        </Section>
       </div>
     </Frame>
   );

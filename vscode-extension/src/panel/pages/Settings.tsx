@@ -4,13 +4,14 @@ import type { ComponentType } from "react";
 import { IconButton } from "../controls/basics.tsx";
 import { Frame } from "../controls/Frame.tsx";
 import { words } from "../format.ts";
+import { Engines } from "../settings/Engines.tsx";
 import { FieldRow } from "../settings/FieldRow.tsx";
 import { Providers } from "../settings/Providers.tsx";
 import { fieldsOf, type Field, type Schema } from "../settings/schema.ts";
 import { call } from "../state/host.ts";
 import { attempt, useStore } from "../state/store.ts";
 
-const LIVE_SECTIONS: Record<string, ComponentType> = { Providers };
+const LIVE_SECTIONS: Record<string, ComponentType> = { Providers, "CLI agents": Engines };
 
 function sectionOf({ key: [first = "", second] }: Field): string {
   return second === undefined ? "Models" : words(first).replace("Typescript", "TypeScript");

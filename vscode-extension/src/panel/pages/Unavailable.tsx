@@ -7,13 +7,11 @@ import { attempt, useStore, type State } from "../state/store.ts";
 
 function explain({
   server,
-  folders,
 }: State): [text: string, actions: Partial<Record<Action, string>>] | undefined {
   if (server.type === "untrusted")
     return ["Tenon starts once you trust this workspace.", { trust: "Manage Workspace Trust" }];
   if (server.type === "stopped")
     return [server.reason, { restart: "Restart", showLog: "Show the log" }];
-  if (folders.length === 0) return ["Open a folder to work in.", { openFolder: "Open Folder" }];
   return undefined;
 }
 

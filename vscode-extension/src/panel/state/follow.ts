@@ -44,8 +44,13 @@ function liveAfter(live: Live, event: Event): Live {
     case "activity":
       return { ...live, activity: event.text };
     case "toolStarted": {
-      const tool = { callId: event.callId, title: event.title, output: "" };
-      return { ...live, tools: [...live.tools, tool] };
+      const { callId, title } = event;
+      const isKnown = live.tools.some((it) => it.callId === callId);
+      const retitled = live.tools.map((it) => (it.callId === callId ? { ...it, title } : it));
+      return {
+        ...live,
+        tools: isKnown ? retitled : [...live.tools, { callId, title, output: "" }],
+      };
     }
     case "toolOutput": {
       const tools = live.tools.map((tool) =>

@@ -2,6 +2,7 @@
 
 import type { Push } from "../../shared/bridge.ts";
 import type { Event, SendParams, SetParams, Snapshot } from "../../shared/server.ts";
+import { MAIN } from "../../shared/server.ts";
 import { isInside } from "../format.ts";
 import { follow } from "./follow.ts";
 import { call, listen } from "./host.ts";
@@ -60,8 +61,7 @@ function receive(push: Push): void {
   switch (push.type) {
     case "workbench": {
       setState(push.change);
-      const { server, folders } = push.change;
-      if (server?.type === "running" || (folders && !getState().session)) attempt(comeBack());
+      if (push.change.server?.type === "running") attempt(comeBack());
       break;
     }
     case "events":
@@ -69,6 +69,9 @@ function receive(push: Push): void {
       break;
     case "settingsChanged":
       attempt(comeBack());
+      break;
+    case "devices":
+      setState({ devices: push.list });
       break;
     case "show":
       show(push.page);
@@ -79,7 +82,7 @@ function receive(push: Push): void {
       break;
     case "newSession":
       save("session", null);
-      if (canOpen()) newSession();
+      if (canOpen()) newSession(push.root);
       break;
   }
 }
@@ -100,8 +103,7 @@ function apply(events: Event[]): void {
 }
 
 function canOpen(): boolean {
-  const { server, folders } = getState();
-  return server.type === "running" && folders.length > 0;
+  return getState().server.type === "running";
 }
 
 /** Loads the last session afresh, or starts one if that is gone. */
@@ -132,9 +134,10 @@ async function load(request: Promise<Snapshot>): Promise<boolean> {
   }
 }
 
-/** The innermost folder around the file that the user is in. */
+/** The innermost folder around the file that the user is in. With no folder, the main chat. */
 function likelyRoot(): string | undefined {
   const { folders, place } = getState();
+  if (folders.length === 0) return MAIN;
   const around = folders.map((it) => it.path).filter((it) => place && isInside(place.path, it));
   return around.sort((a, b) => b.length - a.length)[0];
 }

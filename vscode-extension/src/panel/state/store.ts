@@ -2,13 +2,15 @@
 
 import { create } from "zustand";
 import { messageOf, type Page, type Workbench } from "../../shared/bridge.ts";
-import type { SettingsView, Status } from "../../shared/server.ts";
+import type { DeviceList, SettingsView, Status } from "../../shared/server.ts";
 import type { Session } from "./follow.ts";
 
 export interface State extends Workbench {
   page: Page;
   session: Session | null;
   settings: SettingsView | null;
+  /** What the scan that is running has found so far. */
+  devices: DeviceList | null;
   /** Counts up when the list of sessions may have changed. */
   sessionsVersion: number;
   /** Counts up to ask for the cursor in the input. */
@@ -24,6 +26,7 @@ export const useStore = create<State>(() => ({
   page: "chat",
   session: null,
   settings: null,
+  devices: null,
   sessionsVersion: 0,
   focusRequests: 0,
   notice: null,
@@ -63,6 +66,6 @@ export function focusInput(): void {
 }
 
 export function show(page: Page): void {
-  setState({ page, notice: null });
+  setState({ page, notice: null, devices: null });
   if (page === "chat") focusInput();
 }

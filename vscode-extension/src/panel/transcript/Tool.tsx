@@ -71,15 +71,18 @@ export function Tool({
 }
 
 function Details({ result, findArguments }: Parameters<typeof Tool>[0]) {
-  const { status, diffs, verdict, images } = result;
+  const { status, diffs, verdict, images, trace } = result;
+  const given = trace ?? (diffs.length === 0 ? findArguments() : undefined);
   const output = result.output.replace(verdict?.text ?? "", "").trimEnd();
   return (
     <>
-      {diffs.length === 0 && <Output text={findArguments() ?? ""} />}
+      {given && <Output text={given} />}
       {diffs.map((diff) => (
         <Diff key={diff.path} diff={diff} />
       ))}
-      {(diffs.length === 0 || status !== "ok") && output && <Output text={output} />}
+      {(diffs.length === 0 || trace !== undefined || status !== "ok") && output && (
+        <Output text={output} />
+      )}
       {images.map((image, at) => (
         <Picture key={at} image={image} />
       ))}

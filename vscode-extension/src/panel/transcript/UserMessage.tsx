@@ -2,14 +2,32 @@
 
 import { useState } from "react";
 import type { Attachment, UserMessage as Message } from "../../shared/server.ts";
-import { Button, Icon, IconButton } from "../controls/basics.tsx";
-import { send } from "../state/sessions.ts";
+import { Button, Disclosure, Icon, IconButton } from "../controls/basics.tsx";
+import { openSession, send } from "../state/sessions.ts";
 import { attempt, useBusy } from "../state/store.ts";
-import { Picture } from "./Tool.tsx";
+import { Output, Picture } from "./Tool.tsx";
 
 export function UserMessage({ id, message }: { id: number; message: Message }) {
   const [edited, setEdited] = useState<string>();
   const isBusy = useBusy();
+  const { reportOf } = message;
+  if (reportOf) {
+    const [title, ...rest] = message.text.replace(/<\/?tenon>\n?/g, "").split("\n");
+    const summary = (
+      <>
+        <Icon name="mail" />
+        <span className="clip">{title}</span>
+      </>
+    );
+    return (
+      <Disclosure className="tool" summary={summary}>
+        <Output text={rest.join("\n")} />
+        <Button kind="link" onClick={() => openSession(reportOf)}>
+          Open that session
+        </Button>
+      </Disclosure>
+    );
+  }
   if (edited !== undefined) {
     const attachments = message.images.map(({ data }): Attachment => ({ type: "image", data }));
     const resend = () =>
