@@ -150,6 +150,15 @@ workspaceAuth: boolean, passcode: boolean,
  */
 open: boolean, generators: Array<string>, };
 
+/**
+ * All that has been heard so far.
+ */
+export type Dictation = { settled: string,
+/**
+ * It follows `settled`, and may still change.
+ */
+tentative: string, notice: string | null, problem: VoiceProblem | null, ended: boolean, };
+
 export type EngineInfo = { id: string, name: string, ready: boolean,
 /**
  * Whether `/engine install ID` would make it ready.
@@ -275,6 +284,20 @@ problems: Array<string>, };
 
 export type ListParams = { root?: string, query?: string, archived?: boolean, };
 
+export type ListenParams = {
+/**
+ * The editor's language.
+ */
+language?: string,
+/**
+ * The file that the user is in, whose names they may speak.
+ */
+path?: string,
+/**
+ * Whether the server runs on another machine than the user's.
+ */
+remote?: boolean, };
+
 export type Live = {
 /**
  * The reply that is being written.
@@ -355,6 +378,14 @@ profile: Profile | null,
  */
 profiles: Array<Profile>, };
 
+export type PartAction = "install" | "update" | "cancel" | "remove";
+
+export type PartView = { part: VoicePart, name: string, status: string,
+/**
+ * Present while it is being installed.
+ */
+percent: number | null, actions: Array<PartAction>, };
+
 export type Plugin = { name: string, description: string,
 /**
  * Absent once its marketplace is removed.
@@ -381,6 +412,8 @@ column: number, severity: string,
  * Such as `TS2554`.
  */
 code: string, message: string, };
+
+export type ProblemKind = "off" | "remote" | "runtime" | "model" | "microphone" | "permission";
 
 export type Profile = { name: string,
 /**
@@ -565,6 +598,10 @@ values: JsonValue,
  */
 chat: ChatSettings,
 /**
+ * Whether to offer voice input.
+ */
+voice: boolean,
+/**
  * Why the settings cannot be used.
  */
 error: string | null, };
@@ -713,5 +750,15 @@ errors: Array<Problem>,
 olderHere: Array<Problem>, };
 
 export type VerdictStatus = "checked" | "stillChecking" | "notChecked";
+
+export type VoiceChangeParams = { part: VoicePart, action: PartAction, };
+
+export type VoicePart = "runtime" | "model";
+
+export type VoiceProblem = { kind: ProblemKind,
+/**
+ * What is wrong, and how to mend it.
+ */
+text: string, };
 
 export type WithdrawParams = { session: string, id: number, };

@@ -31,6 +31,7 @@ mod shell;
 mod steering;
 mod symbols;
 mod verdict;
+mod voice;
 mod vscode;
 mod web;
 

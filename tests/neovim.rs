@@ -117,3 +117,8 @@ fn plugins_devices_the_main_chat_and_engines_have_their_pickers() {
         assert!(world.model.request(0).news().contains(&"/tidy now"));
     });
 }
+
+#[test]
+fn dictation_lands_in_the_input() {
+    neovim(&World::new(&[]).with_voice(), "voice");
+}

@@ -120,3 +120,15 @@ fn plugins_scripts_engines_and_devices_have_their_controls() {
         assert!(world.model.request(0).news().contains(&"/tidy now"));
     });
 }
+
+#[test]
+fn dictation_is_set_up_from_the_button_and_lands_in_the_input_unsent() {
+    let world = World::new(&[])
+        .with_voice()
+        .with_env("WHISPER_MODEL", tool("ggml-tiny.bin").to_str().unwrap());
+    world.voice_settings(json!({ "runtimeFolder": null }));
+    let half = Step::status(200, "0123\n\nrest..").paced(PATIENCE);
+    world.model.script([Step::status(200, "oid sha256:0\nsize 12"), half]);
+    let hub = world.model.url();
+    world.with_env("HF_ENDPOINT", &hub).vscode("voice");
+}

@@ -21,6 +21,7 @@ return {
   handlers = {
     ['tenon/event'] = handler('session', 'on_event'),
     ['tenon/devices'] = handler('devices', 'on_found'),
+    ['tenon/dictation'] = handler('voice', 'on_heard'),
     ['tenon/reveal'] = handler('chat', 'on_reveal'),
     ['tenon/status'] = handler('status', 'on_compiler'),
     ['tenon/settingsChanged'] = handler('session', 'load_settings'),

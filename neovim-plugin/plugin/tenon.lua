@@ -24,6 +24,7 @@ for _, name in ipairs({
   'abort',
   'review',
   'sessions',
+  'dictate',
 }) do
   vim.keymap.set('n', ('<Plug>(tenon-%s)'):format(name), ('<Cmd>Tenon %s<CR>'):format(name))
 end

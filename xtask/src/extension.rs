@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use crate::tools;
+use crate::{tools, voice};
 
 pub const FOLDER: &str = "vscode-extension";
 const EDITORS: [&str; 4] = ["code", "code-insiders", "codium", "cursor"];
@@ -21,11 +21,13 @@ pub fn prepare(sh: &Shell) -> Result<()> {
     })
 }
 
-/// Makes `tenon.vsix`, with `binary` in it.
+/// Makes `tenon.vsix`, with `binary` and the voice runtime in it.
 pub fn package(sh: &Shell, binary: &str) -> Result<()> {
     prepare(sh)?;
     sh.create_dir(Path::new(FOLDER).join("bin"))?;
     sh.copy_file(binary, Path::new(FOLDER).join("bin"))?;
+    voice::build(sh, &[])?;
+    voice::copy_to(sh, &Path::new(FOLDER).join("bin"))?;
     let (_dir, npm) = (sh.push_dir(FOLDER), tools::program("npm"));
     cmd!(sh, "{npm} run --silent build").run()?;
     Ok(cmd!(sh, "{npm} run --silent package").ignore_stdout().run()?)
@@ -34,6 +36,9 @@ pub fn package(sh: &Shell, binary: &str) -> Result<()> {
 pub fn install(sh: &Shell) -> Result<()> {
     cmd!(sh, "cargo install --locked --force --path server").run()?;
     package(sh, "target/release/tenon")?;
+    if let Ok(installed) = which::which("tenon") {
+        voice::copy_to(sh, &installed.with_file_name(""))?;
+    }
     let file = Path::new(FOLDER).join("tenon.vsix");
     match EDITORS.into_iter().find_map(|it| which::which(it).ok()) {
         Some(editor) => cmd!(sh, "{editor} --force --install-extension {file}").run()?,

@@ -3,11 +3,13 @@
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use crate::{extension, tools};
+use crate::{extension, tools, voice};
 
 pub fn run(sh: &Shell) -> Result<()> {
     cmd!(sh, "cargo fmt --all --check").run()?;
     cmd!(sh, "cargo clippy --workspace --all-targets --locked -- -D warnings").run()?;
+    cmd!(sh, "cargo fmt --manifest-path agent/voice/Cargo.toml --check").run()?;
+    voice::cargo(sh, "clippy").args(["--all-targets", "--", "-D", "warnings"]).run()?;
     lua(sh)?;
     extension::prepare(sh)?;
     let _dir = sh.push_dir(extension::FOLDER);

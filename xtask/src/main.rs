@@ -3,6 +3,8 @@
 mod extension;
 mod lint;
 mod tools;
+mod voice;
+mod whisper;
 
 use std::path::Path;
 
@@ -17,6 +19,14 @@ enum Task {
     Tools,
     /// Build and install the binary and the VS Code extension
     Install,
+    /// Build the voice runtime into target/voice/builds
+    Voice {
+        /// Builds beside the CPU's. Each needs its vendor's SDK
+        #[arg(value_parser = ["vulkan", "cuda"])]
+        more: Vec<String>,
+    },
+    /// Build the binary, the voice runtime and the VS Code extension for a release
+    Package,
     /// Run the formatters, linters and type checkers
     Lint,
     /// Write the files in schema/ from the Rust types
@@ -47,8 +57,13 @@ fn main() -> Result<()> {
     let task = Task::parse();
     let _path = sh.push_env("PATH", tools::install(&sh)?);
     match task {
-        Task::Tools => {}
+        Task::Tools => whisper::prepare(&sh)?,
         Task::Install => extension::install(&sh)?,
+        Task::Voice { more } => voice::build(&sh, &more)?,
+        Task::Package => {
+            cmd!(sh, "cargo build --release --locked --package tenon").run()?;
+            extension::package(&sh, "target/release/tenon")?;
+        }
         Task::Lint => lint::run(&sh)?,
         Task::Bench { args } => trial(&sh, "bench", &args)?,
         Task::Differential { args } => trial(&sh, "differential", &args)?,
@@ -59,6 +74,8 @@ fn main() -> Result<()> {
             cmd!(sh, "cargo build --workspace --all-targets --locked").run()?;
             extension::package(&sh, "target/debug/tenon")?;
             let _browser = sh.push_env("TENON_CHROMIUM", extension::browser(&sh)?);
+            whisper::prepare(&sh)?;
+            voice::cargo(&sh, "test").args(&args).run()?;
             cmd!(sh, "cargo test --workspace --locked {args...}").run()?;
         }
     }
@@ -69,6 +86,7 @@ fn trial(sh: &Shell, name: &str, args: &[String]) -> Result<()> {
     tools::packages(sh, "tests/trials/projects", "projects")?;
     cmd!(sh, "cargo build --release --locked --workspace").run()?;
     extension::package(sh, "target/release/tenon")?;
+    whisper::prepare(sh)?;
     let _browser = sh.push_env("TENON_CHROMIUM", extension::browser(sh)?);
     Ok(cmd!(sh, "target/release/{name} {args...}").run()?)
 }

@@ -19,6 +19,10 @@ const PROGRAMS: &[&str] = &[
     "code-server=4.114.0",
     "nodejs=22.22.3",
     "ripgrep=15.2.0",
+    "cmake=4.4.4",
+    "pkg-config=0.29.2",
+    #[cfg(target_os = "linux")]
+    "alsa-lib=1.2.16.1",
     #[cfg(target_os = "linux")]
     "bubblewrap=0.11.1",
 ];

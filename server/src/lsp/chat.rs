@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tenon_agent::settings::Overrides;
 use tenon_agent::{Agent, Error, Home, SessionInfo};
+use tenon_dictation::Voice;
 use tokio::sync::Mutex;
 use tower_lsp_server::jsonrpc::{self, ErrorCode};
 use tower_lsp_server::ls_types::MessageType;
@@ -20,7 +21,7 @@ use super::protocol::{
     LibraryParams, ListParams, MentionsParams, ProjectParams, RootParams, SendParams,
     SessionParams, SetParams, WithdrawParams,
 };
-use super::{devices, providers, settings};
+use super::{devices, providers, settings, voice};
 use crate::typescript::TypeScript;
 
 /// LSP's code for a well-formed request that failed.
@@ -81,7 +82,7 @@ pub fn register(service: LspServiceBuilder<Backend>) -> LspServiceBuilder<Backen
         })
         .add("tenon/settings", settings::view)
         .add("tenon/settings/set", settings::set);
-    devices::register(providers::register(routes)).0
+    voice::register(devices::register(providers::register(routes))).0
 }
 
 fn set(
@@ -103,13 +104,15 @@ pub struct Chat {
     home: Home,
     typescript: Arc<TypeScript>,
     buffers: Arc<Buffers>,
+    voice: Arc<Voice>,
     /// Held through each request, which keeps them in the order that they were sent in.
     agent: Arc<Mutex<Option<Arc<Agent>>>>,
 }
 
 impl Chat {
     pub fn new(home: Home, typescript: Arc<TypeScript>, buffers: Buffers) -> Self {
-        Self { home, typescript, buffers: buffers.into(), agent: Arc::default() }
+        let voice = Voice::new(home.cache.join("voice")).into();
+        Self { home, typescript, voice, buffers: buffers.into(), agent: Arc::default() }
     }
 
     pub async fn shutdown(&self) {
@@ -131,6 +134,7 @@ impl Chat {
             work(Context {
                 agent,
                 folders,
+                voice: self.voice.clone(),
                 home: self.home.clone(),
                 client: self.buffers.client.clone(),
             })
@@ -162,6 +166,7 @@ pub struct Context {
     pub agent: Arc<Agent>,
     pub home: Home,
     pub client: Client,
+    pub voice: Arc<Voice>,
     folders: Vec<PathBuf>,
 }
 

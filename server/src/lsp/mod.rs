@@ -15,6 +15,7 @@ mod publish;
 mod settings;
 mod status;
 mod transport;
+mod voice;
 
 use std::process::ExitCode;
 use std::sync::{Arc, OnceLock};

@@ -117,6 +117,8 @@ pub struct SettingsView {
     pub values: Value,
     /// What applies in this project.
     pub chat: Chat,
+    /// Whether to offer voice input.
+    pub voice: bool,
     /// Why the settings cannot be used.
     pub error: Option<String>,
 }
@@ -195,6 +197,7 @@ notifications! {
     SettingsChanged "tenon/settingsChanged" Value;
     SignInNotification "tenon/signInPrompt" SignInPrompt;
     DevicesNotification "tenon/devices" Value;
+    DictationNotification "tenon/dictation" tenon_dictation::Dictation;
     Reveal "tenon/reveal" SessionParams;
 }
 
@@ -208,6 +211,7 @@ mod tests {
 
     use super::*;
     use crate::lsp::devices::{DevToolsParams, DevicePromptParams, ScanParams};
+    use crate::lsp::voice::{ListenParams, VoiceChangeParams};
 
     struct Declarations(Config, BTreeMap<String, String>);
 
@@ -248,6 +252,7 @@ mod tests {
         all.visit::<(ApplyEditParams, ApplyEditResult, Event, Snapshot, CommandInfo, FileVersions)>();
         all.visit::<(ProjectParams, tenon_agent::EngineInfo, tenon_agent::DeviceList, tenon_agent::DevTools)>();
         all.visit::<(ScanParams, DevicePromptParams, DevToolsParams)>();
+        all.visit::<(ListenParams, VoiceChangeParams, tenon_dictation::PartView, tenon_dictation::Dictation)>();
         super::super::providers::visit_types(&mut all);
         let head = "// Generated from the Rust types by `cargo xtask generate`.\n".to_owned();
         let text = [head].into_iter().chain(all.1.into_values()).collect::<Vec<_>>().join("\n");

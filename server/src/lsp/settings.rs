@@ -19,6 +19,7 @@ pub fn view(cx: &Context, params: RootParams) -> Result<SettingsView, Error> {
         schema: settings::schema(),
         values: settings::own_values(&cx.home).unwrap_or_else(|_| json!({})),
         error: applied.as_ref().err().map(ToString::to_string),
+        voice: cx.agent.settings(None).is_ok_and(|it| it.voice.enabled),
         chat: applied.map(|it| it.chat).unwrap_or_default(),
     })
 }

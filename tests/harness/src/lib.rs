@@ -6,6 +6,7 @@ mod lsp;
 mod network;
 pub mod processes;
 mod typescript;
+mod voice;
 
 use std::fs;
 use std::io::Write;
@@ -153,6 +154,7 @@ impl World {
                 "CODEX_",
                 "CLAUDE",
                 "IS_SANDBOX",
+                "SSH_CONNECTION",
                 "BRICKS_",
                 "XDG_",
                 "CLICOLOR",

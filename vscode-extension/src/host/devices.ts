@@ -8,10 +8,7 @@ export async function openDevTools(server: Server, params: DevToolsParams): Prom
   if (way.type === "advice") {
     void vscode.window.showWarningMessage(way.text);
   } else if (way.type === "open") {
-    // The desktop's own browser is no frame, so it can load plain HTTP from the local network.
-    const browser = "workbench.action.browser.open";
-    const hasBrowser = (await vscode.commands.getCommands()).includes(browser);
-    await vscode.commands.executeCommand(hasBrowser ? browser : "simpleBrowser.show", way.url);
+    await vscode.commands.executeCommand("simpleBrowser.show", way.url);
   } else {
     const passcode = await vscode.window.showInputBox({
       prompt: "The device's passcode",

@@ -45,6 +45,8 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
       ...actions,
       ready: async () => {
         const values = await saved.all();
+        // A panel that was reloaded has no way to stop what its earlier self started.
+        server.request("tenon/voice/stop", {}).catch(() => null);
         this.isReady = true;
         return { saved: values, workbench: workbench(server) };
       },
@@ -60,6 +62,7 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
       watchWorkbench(server, (change) => this.push({ type: "workbench", change })),
       server.on("tenon/settingsChanged", () => this.push({ type: "settingsChanged" })),
       server.on("tenon/devices", (list) => this.push({ type: "devices", list })),
+      server.on("tenon/dictation", (heard) => this.push({ type: "dictation", heard })),
       server.on("tenon/event", (event) => {
         if (this.events.push(event) === 1) setTimeout(() => this.flush(), BATCH_MS);
       }),

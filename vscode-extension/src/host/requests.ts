@@ -44,6 +44,12 @@ export function hostRequests(server: Server, review: Review): Actions {
       const path = (await vscode.window.showOpenDialog(options))?.[0]?.fsPath;
       if (path) await server.request("tenon/projects/set", { path, registered: true });
     },
+    dictate: ({ path }) =>
+      server.request("tenon/voice/start", {
+        path,
+        language: vscode.env.language,
+        remote: vscode.env.remoteName !== undefined,
+      }),
     editSettings: () => editSettings(server),
     addEndpoint: () => addEndpoint(server),
     connect: ({ provider }) => connect(server, provider),

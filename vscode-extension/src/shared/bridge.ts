@@ -5,6 +5,7 @@ import type {
   ChangesParams,
   DeviceList,
   DevToolsParams,
+  Dictation,
   Event,
   ExportParams,
   ServerRequests,
@@ -26,6 +27,7 @@ export interface HostRequests {
   devTools: (params: DevToolsParams) => void;
   /** Lets the user pick a folder, and registers it with the main chat. */
   addProject: (params: null) => void;
+  dictate: (params: { path?: string }) => null;
   editSettings: (params: null) => void;
   addEndpoint: (params: null) => void;
   /** Without `provider`, the user picks one. */
@@ -61,6 +63,7 @@ export type Push =
   | { type: "settingsChanged" }
   | { type: "show"; page: Page }
   | { type: "open"; session: string }
+  | { type: "dictation"; heard: Dictation }
   | { type: "devices"; list: DeviceList }
   | { type: "newSession"; root?: string };
 

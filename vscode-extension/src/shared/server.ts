@@ -28,6 +28,10 @@ export interface ServerRequests {
   "tenon/engines": (params: p.RootParams) => p.EngineInfo[];
   "tenon/projects": (params: p.RootParams) => p.ProjectInfo[];
   "tenon/projects/set": (params: p.ProjectParams) => null;
+  "tenon/voice": (params: p.RootParams) => p.PartView[];
+  "tenon/voice/change": (params: p.VoiceChangeParams) => null;
+  "tenon/voice/start": (params: p.ListenParams) => null;
+  "tenon/voice/stop": (params: p.RootParams) => null;
   "tenon/models": (params: p.RootParams) => p.ModelInfo[];
   "tenon/providers": (params: p.RootParams) => p.ProviderInfo[];
   "tenon/providers/signIn": (params: p.SignInParams) => null;
@@ -43,6 +47,7 @@ export interface ServerNotifications {
   "tenon/settingsChanged": null;
   "tenon/signInPrompt": p.SignInPrompt;
   "tenon/devices": p.DeviceList;
+  "tenon/dictation": p.Dictation;
   "tenon/reveal": p.SessionParams;
 }
 

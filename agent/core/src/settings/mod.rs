@@ -61,6 +61,7 @@ pub struct Settings {
     pub engines: Engines,
     pub main_chat: MainChat,
     pub devices: Devices,
+    pub voice: tenon_dictation::Settings,
     pub chat: Chat,
     /// Settings for single projects, by the project's absolute path. Only in your own settings.
     pub projects: BTreeMap<PathBuf, Settings>,

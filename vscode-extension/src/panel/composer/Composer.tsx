@@ -7,12 +7,14 @@ import type { Attachment } from "../../shared/server.ts";
 import { Chip, Icon, IconButton } from "../controls/basics.tsx";
 import { Listbox, useListbox } from "../controls/Listbox.tsx";
 import { splitPath } from "../format.ts";
+import { dropDictation } from "../state/dictation.ts";
 import { call } from "../state/host.ts";
 import { changeDraft, restoreDraft, useDraft } from "../state/saved.ts";
 import { send, thisSession } from "../state/sessions.ts";
 import { attempt, currentSession, show, useBusy, useStore } from "../state/store.ts";
 import { Picture } from "../transcript/Tool.tsx";
 import { ModelChoices } from "./Choices.tsx";
+import { Microphone } from "./Microphone.tsx";
 import { useCompletions } from "./useCompletions.ts";
 
 const IMAGE_TYPES = ["image/png", "image/jpeg", "image/webp", "image/gif"];
@@ -38,6 +40,7 @@ function labelOf(place: Place): string {
 export function Composer() {
   const [text, skills, images] = [useDraft("text"), useDraft("skills"), useDraft("images")];
   const chat = useStore((state) => state.settings?.chat);
+  const hasVoice = useStore((state) => state.settings?.voice);
   const focusRequests = useStore((state) => state.focusRequests);
   const open = useStore((state) => state.place);
   const isBusy = useBusy();
@@ -63,6 +66,7 @@ export function Composer() {
 
   function submit(followUp: boolean): void {
     if (isEmpty) return;
+    dropDictation();
     const attachments: Attachment[] = images.map(({ data }) => ({ type: "image", data }));
     const [draft, session] = [{ text, skills, images }, currentSession()];
     changeDraft("text", () => "");
@@ -152,6 +156,7 @@ export function Composer() {
         {chat?.showMessages && (
           <IconButton icon="inspect" label="Messages" onClick={() => show("messages")} />
         )}
+        {hasVoice && <Microphone />}
         {isBusy && (
           <IconButton
             icon="stop-circle"

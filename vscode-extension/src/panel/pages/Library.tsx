@@ -1,5 +1,5 @@
 // Skills, sub-agents, MCP servers and plugins, with their state and ways to change them.
-import { useEffect, useState, type ReactNode } from "react";
+import { useState, type ReactNode } from "react";
 import type { ItemKind, LibraryChange, LibraryView, PluginAction } from "../../shared/server.ts";
 import { Button, IconButton } from "../controls/basics.tsx";
 import { Frame } from "../controls/Frame.tsx";
@@ -9,7 +9,7 @@ import { Tabs } from "../controls/Tabs.tsx";
 import { call } from "../state/host.ts";
 import { command, openFile, thisSession } from "../state/sessions.ts";
 import { attempt, show, useSession } from "../state/store.ts";
-import { useRequest } from "../state/useRequest.ts";
+import { usePolled } from "../state/useRequest.ts";
 
 const TABS = ["Skills", "Agents", "MCP", "Plugins"];
 /** Files change and servers start while the page is open. */
@@ -147,12 +147,8 @@ function Plugins({ view }: Props) {
 
 export function Library() {
   const session = useSession((it) => it.info.id);
-  const [[tab, setTab], [version, setVersion]] = [useState(0), useState(0)];
-  const view = useRequest("tenon/session/library", { session }, version).result;
-  useEffect(() => {
-    const timer = setTimeout(() => setVersion((it) => it + 1), REFRESH_MS);
-    return () => clearTimeout(timer);
-  }, [view, setVersion]);
+  const [tab, setTab] = useState(0);
+  const view = usePolled("tenon/session/library", { session }, REFRESH_MS);
   const pages: ReactNode[] = view
     ? [
         <Items key="skills" view={view} kinds={["skill", "prompt"]} />,

@@ -1,17 +1,19 @@
-// The user's settings: a form that the schema makes, after the sections that show live state.
+// The user's settings: a form that the schema makes, and rows that show live state.
 
-import type { ComponentType } from "react";
+import { createElement, type ComponentType } from "react";
 import { IconButton } from "../controls/basics.tsx";
 import { Frame } from "../controls/Frame.tsx";
 import { words } from "../format.ts";
 import { Engines } from "../settings/Engines.tsx";
 import { FieldRow } from "../settings/FieldRow.tsx";
 import { Providers } from "../settings/Providers.tsx";
+import { Voice } from "../settings/Voice.tsx";
 import { fieldsOf, type Field, type Schema } from "../settings/schema.ts";
 import { call } from "../state/host.ts";
 import { attempt, useStore } from "../state/store.ts";
 
-const LIVE_SECTIONS: Record<string, ComponentType> = { Providers, "CLI agents": Engines };
+/** Rows with live state, which come first in the section of that name. */
+const LIVE_ROWS: Record<string, ComponentType> = { Providers, Engines, Voice };
 
 function sectionOf({ key: [first = "", second] }: Field): string {
   return second === undefined ? "Models" : words(first).replace("Typescript", "TypeScript");
@@ -35,15 +37,12 @@ export function Settings() {
             {settings.error}
           </div>
         )}
-        {Object.entries(LIVE_SECTIONS).map(([title, Section]) => (
-          <section key={title} className="stack tight" aria-label={title}>
-            <h2>{title}</h2>
-            <Section />
-          </section>
-        ))}
-        {[...new Set(fields.map(sectionOf))].map((title) => (
+        {["Providers", ...new Set(fields.map(sectionOf))].map((title) => (
           <section key={title} className="stack" aria-label={title}>
             <h2>{title}</h2>
+            {LIVE_ROWS[title] && (
+              <div className="stack tight">{createElement(LIVE_ROWS[title])}</div>
+            )}
             {fields
               .filter((it) => sectionOf(it) === title)
               .map((field) => (

@@ -4,6 +4,7 @@ import type { Push } from "../../shared/bridge.ts";
 import type { Event, SendParams, SetParams, Snapshot } from "../../shared/server.ts";
 import { MAIN } from "../../shared/server.ts";
 import { isInside } from "../format.ts";
+import { hear } from "./dictation.ts";
 import { follow } from "./follow.ts";
 import { call, listen } from "./host.ts";
 import { save, useSaved } from "./saved.ts";
@@ -61,6 +62,7 @@ function receive(push: Push): void {
   switch (push.type) {
     case "workbench": {
       setState(push.change);
+      if (push.change.server) setState({ isListening: false });
       if (push.change.server?.type === "running") attempt(comeBack());
       break;
     }
@@ -72,6 +74,9 @@ function receive(push: Push): void {
       break;
     case "devices":
       setState({ devices: push.list });
+      break;
+    case "dictation":
+      hear(push.heard);
       break;
     case "show":
       show(push.page);

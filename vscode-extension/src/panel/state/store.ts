@@ -11,12 +11,13 @@ export interface State extends Workbench {
   settings: SettingsView | null;
   /** What the scan that is running has found so far. */
   devices: DeviceList | null;
+  isListening: boolean;
   /** Counts up when the list of sessions may have changed. */
   sessionsVersion: number;
   /** Counts up to ask for the cursor in the input. */
   focusRequests: number;
   /** A failed request or a remark of the server's, until it is dismissed. */
-  notice: { text: string; isError: boolean } | null;
+  notice: { text: string; isError: boolean; opensSettings?: boolean } | null;
 }
 
 export const useStore = create<State>(() => ({
@@ -27,6 +28,7 @@ export const useStore = create<State>(() => ({
   session: null,
   settings: null,
   devices: null,
+  isListening: false,
   sessionsVersion: 0,
   focusRequests: 0,
   notice: null,

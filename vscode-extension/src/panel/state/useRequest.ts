@@ -32,3 +32,18 @@ export function useRequest<M extends keyof Requests>(
   }, [method, key, version]);
   return { result: key ? answer?.result : undefined, isStale: answer?.key !== key };
 }
+
+/** The answer to a request that is made again `everyMs` after each answer. */
+export function usePolled<M extends keyof Requests>(
+  method: M,
+  params: Params<Requests[M]> | null,
+  everyMs: number,
+): Result<Requests[M]> | undefined {
+  const [version, setVersion] = useState(0);
+  const { result } = useRequest(method, params, version);
+  useEffect(() => {
+    const timer = setTimeout(() => setVersion((it) => it + 1), everyMs);
+    return () => clearTimeout(timer);
+  }, [result, everyMs]);
+  return result;
+}
