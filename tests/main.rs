@@ -29,6 +29,7 @@ mod sessions;
 mod settings;
 mod shell;
 mod steering;
+mod stress;
 mod symbols;
 mod verdict;
 mod voice;

@@ -5,7 +5,7 @@ import { defineConfig } from "eslint/config";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  { ignores: ["dist", "eslint.config.js"] },
+  { ignores: ["dist", "eslint.*.js"] },
   typescript.configs.strictTypeChecked,
   {
     languageOptions: { parserOptions: { projectService: true } },

@@ -66,7 +66,7 @@ await inVsCode(async (user) => {
   await user.click("Open Devices panel");
   await page.getByRole("treeitem", { name: /Studio/ }).waitFor();
   await user.click(/DevTools of <b>Lobby/);
-  const inspector = page.waitForResponse(/10.9.2.2:19852.*ws\/1234/);
+  const inspector = page.waitForResponse(/10.9.2.2:19852.*inspector.*1234/);
   await user.answer("passcode", "1234");
   await inspector;
   await page.getByRole("tab", { name: /Simple Browser/ }).waitFor();

@@ -12,8 +12,19 @@ pub fn run(sh: &Shell) -> Result<()> {
     voice::cargo(sh, "clippy").args(["--all-targets", "--", "-D", "warnings"]).run()?;
     lua(sh)?;
     extension::prepare(sh)?;
+    scripts(sh)?;
     let _dir = sh.push_dir(extension::FOLDER);
     Ok(cmd!(sh, "npm run --silent check").run()?)
+}
+
+/// The JavaScript that is embedded in the binary, or that plays a part in tests.
+fn scripts(sh: &Shell) -> Result<()> {
+    let (bin, files) = (
+        "vscode-extension/node_modules/.bin",
+        ["agent/**/*.js", "diagnostics/**/*.js", "tests/**/*.mjs"],
+    );
+    cmd!(sh, "{bin}/prettier --check --print-width=100 {files...}").run()?;
+    Ok(cmd!(sh, "{bin}/eslint --config vscode-extension/eslint.scripts.js {files...}").run()?)
 }
 
 fn lua(sh: &Shell) -> Result<()> {

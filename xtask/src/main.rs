@@ -6,6 +6,7 @@ mod tools;
 mod voice;
 mod whisper;
 
+use std::env::consts;
 use std::path::Path;
 
 use anyhow::Result;
@@ -55,14 +56,16 @@ fn main() -> Result<()> {
     let sh = Shell::new()?;
     sh.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
     let task = Task::parse();
-    let _path = sh.push_env("PATH", tools::install(&sh)?);
+    // A release is built with the machine's own Node.js, cmake and audio headers.
+    let path = (!matches!(task, Task::Package)).then(|| tools::install(&sh)).transpose()?;
+    let _path = path.map(|it| sh.push_env("PATH", it));
     match task {
         Task::Tools => whisper::prepare(&sh)?,
         Task::Install => extension::install(&sh)?,
         Task::Voice { more } => voice::build(&sh, &more)?,
         Task::Package => {
             cmd!(sh, "cargo build --release --locked --package tenon").run()?;
-            extension::package(&sh, "target/release/tenon")?;
+            extension::package(&sh, &format!("target/release/tenon{}", consts::EXE_SUFFIX))?;
         }
         Task::Lint => lint::run(&sh)?,
         Task::Bench { args } => trial(&sh, "bench", &args)?,

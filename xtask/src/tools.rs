@@ -31,8 +31,11 @@ pub fn dir() -> &'static Path {
     Path::new(env!("TENON_TEST_TOOLS"))
 }
 
+/// The pinned one where the tools are installed, and else the machine's.
 pub fn program(name: &str) -> PathBuf {
-    dir().join("env/bin").join(name)
+    which::which(dir().join("env/bin").join(name))
+        .or_else(|_| which::which(name))
+        .unwrap_or(name.into())
 }
 
 /// Brings the tools up to date and returns a `PATH` that finds them first.

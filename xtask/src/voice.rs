@@ -1,5 +1,6 @@
 //! Builds the voice runtime, which is a workspace of its own.
 
+use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -21,8 +22,10 @@ pub fn build(sh: &Shell, more: &[String]) -> Result<()> {
     let metal = cfg!(target_os = "macos").then_some("metal");
     for name in more.iter().map(String::as_str).chain(metal).chain(["cpu"]) {
         cargo(sh, "build").args((name != "cpu").then(|| format!("--features={name}"))).run()?;
-        let (built, target) =
-            ("target/voice/release/tenon-voice", format!("{BUILDS}/tenon-voice-{name}"));
+        let (built, target) = (
+            &format!("target/voice/release/tenon-voice{EXE_SUFFIX}"),
+            format!("{BUILDS}/tenon-voice-{name}{EXE_SUFFIX}"),
+        );
         sh.write_file(
             format!("{target}.sha256"),
             format!("{:x}\n", Sha256::digest(sh.read_binary_file(built)?)),

@@ -10,6 +10,8 @@ mod engine;
 mod error;
 mod event;
 mod files;
+#[cfg(test)]
+mod fuzz;
 mod home;
 pub mod language;
 mod library;

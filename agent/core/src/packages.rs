@@ -22,7 +22,9 @@ impl Package {
         let (target, spec) = (self.folder(home), format!("{}@{}", self.name, self.version));
         std::fs::create_dir_all(target.with_file_name(""))?;
         let staged = tempfile::tempdir_in(target.with_file_name(""))?;
-        let mut npm = tokio::process::Command::new("npm");
+        let mut npm = tokio::process::Command::new(
+            tenon_sandbox::system_program("npm").unwrap_or("npm".into()),
+        );
         npm.args(["install", "--prefix=.", "--ignore-scripts", "--no-audit", "--no-fund", &spec]);
         let output =
             npm.current_dir(&staged).stdin(Stdio::null()).kill_on_drop(true).output().await;

@@ -1,7 +1,6 @@
 //! The two things that must be installed: the runtime and a model.
 
 use std::io;
-use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -145,7 +144,11 @@ impl Voice {
                     format!("there is no {}. `cargo xtask voice` builds it", source.display());
                 let hash = recorded_hash(&source).ok_or(io::Error::other(absent))?;
                 transfer::install(Source::File(source), &hash, 0, &target, progress).await?;
-                std::fs::set_permissions(target, PermissionsExt::from_mode(0o755))?;
+                #[cfg(unix)]
+                std::fs::set_permissions(
+                    target,
+                    std::os::unix::fs::PermissionsExt::from_mode(0o755),
+                )?;
             }
             return Ok(());
         }

@@ -52,7 +52,7 @@ impl Build {
     }
 
     pub fn file(self) -> String {
-        format!("tenon-voice-{}", self.label().to_lowercase())
+        format!("tenon-voice-{}{}", self.label().to_lowercase(), std::env::consts::EXE_SUFFIX)
     }
 }
 
@@ -72,7 +72,9 @@ impl Settings {
         let signs = [
             (Build::Metal, "/System/Library"),
             (Build::Cuda, "/proc/driver/nvidia"),
+            (Build::Cuda, "C:/Windows/System32/nvcuda.dll"),
             (Build::Vulkan, "/dev/dri/renderD128"),
+            (Build::Vulkan, "C:/Windows/System32/vulkan-1.dll"),
         ];
         let fits = |(build, sign): &(Build, &str)| {
             PathBuf::from(sign).exists() && self.source().join(build.file()).exists()

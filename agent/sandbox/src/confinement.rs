@@ -38,7 +38,7 @@ impl Confinement {
                 system_program("bwrap").map(|it| Self::Bubblewrap(Box::leak(it.into())));
             let native = if cfg!(target_os = "macos") { Self::Seatbelt } else { Self::Landlock };
             for candidate in bubblewrap.into_iter().chain([native]) {
-                if candidate.works().await {
+                if cfg!(unix) && candidate.works().await {
                     return candidate;
                 }
             }

@@ -1,8 +1,6 @@
 //! One project's bounds, and the commands that run within them.
 
 use std::ffi::OsString;
-use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
@@ -17,7 +15,7 @@ use crate::guard::Guard;
 use crate::helper::{Network, Spec};
 use crate::network::{Ask, Gate, Permits};
 use crate::places::{Access, Place, Places};
-use crate::process::{Ending, Launch, Process};
+use crate::process::{Ending, Launch, Leash, Process};
 use crate::{Confinement, environment};
 
 /// How programs say that they met a wall.
@@ -155,11 +153,11 @@ impl Sandbox {
             false => ((Spec::default(), line), None),
         };
 
-        let (leash, helper_end) = UnixStream::pair()?;
+        let (leash, helper_end) = Leash::new()?;
         let permits = Arc::new(Permits::new(request.ask));
         let ending = permits.ended.clone().drop_guard();
         let mut command = Spec { is_supervised: true, ..spec }.command(&line);
-        command.envs(request.env).current_dir(root).stdin(OwnedFd::from(helper_end));
+        command.envs(request.env).current_dir(root).stdin(helper_end);
         environment::unattended(&mut command, &self.config.secret_variables);
         if is_confined {
             let gate = Gate::open(permits.clone())?.address;
@@ -168,7 +166,7 @@ impl Sandbox {
             {
                 let (places, listeners) = (self.places.clone(), self.listeners.clone());
                 crate::linux::Broker { permits: permits.clone(), places, listeners, gate }
-                    .start(leash.try_clone()?);
+                    .start(leash.0.try_clone()?);
             }
         }
 

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use interprocess::local_socket::GenericFilePath;
+use interprocess::local_socket::tokio::prelude::*;
 use tenon_agent::Home;
 use tenon_agent::settings::Overrides;
 use tokio::io::{copy, stdin, stdout};
@@ -23,7 +25,9 @@ pub struct Args {
 
 pub async fn main(args: Args, home: Home) -> Result<ExitCode> {
     if let Some(socket) = args.bridge {
-        let (mut from, mut to) = tokio::net::UnixStream::connect(socket).await?.into_split();
+        let (mut from, mut to) = tokio::io::split(
+            LocalSocketStream::connect(socket.to_fs_name::<GenericFilePath>()?).await?,
+        );
         let (mut input, mut output) = (stdin(), stdout());
         tokio::select! {
             _ = copy(&mut input, &mut to) => {}

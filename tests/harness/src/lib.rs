@@ -15,7 +15,7 @@ use std::process::{Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
 pub use lsp::Lsp;
-pub use network::{Host, in_own_network, own_network};
+pub use network::{Host, in_own_network, is_in_own_network, own_network};
 pub use scripted_model::{Model, Request, Step, call, say};
 pub use serde_json::{Value, json};
 use tempfile::TempDir;

@@ -9,7 +9,7 @@ const INSIDE: &str = "TENON_OWN_NETWORK";
 
 /// Runs the calling test again in a network namespace of its own, with only loopback, and `test` there.
 pub fn in_own_network(test: impl FnOnce()) {
-    if std::env::var_os(INSIDE).is_some() {
+    if is_in_own_network() {
         return test();
     }
     let name = std::thread::current().name().unwrap().to_owned();
@@ -20,6 +20,10 @@ pub fn in_own_network(test: impl FnOnce()) {
         run.stdout,
         run.stderr
     );
+}
+
+pub fn is_in_own_network() -> bool {
+    std::env::var_os(INSIDE).is_some()
 }
 
 /// This program again, in a network namespace of its own.
@@ -35,7 +39,7 @@ pub struct Host(Child);
 
 impl Host {
     pub fn start(world: &World, subnet: u8, role: &Value) -> Self {
-        assert!(std::env::var_os(INSIDE).is_some(), "a host needs `in_own_network`");
+        assert!(is_in_own_network(), "a host needs `in_own_network`");
         let up = |last, name| {
             format!("ip addr add 10.9.{subnet}.{last}/24 brd + dev {name} && ip link set {name} up")
         };

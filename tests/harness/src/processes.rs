@@ -36,6 +36,11 @@ pub fn signal(name: &str, pid: u32) {
     assert!(Command::new("kill").args([name, &pid.to_string()]).status().unwrap().success());
 }
 
+/// Kills it if it is still there.
+pub fn end(pid: u32) {
+    Command::new("kill").args(["-KILL", &pid.to_string()]).output().unwrap();
+}
+
 /// The compilers below `top`, without the sandboxes and language servers around them.
 pub fn compilers(top: u32) -> Vec<u32> {
     let is_compiler = |line: &str| {

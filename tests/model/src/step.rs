@@ -16,6 +16,7 @@ pub struct Step {
     failure: Option<(u16, String)>,
     headers: Vec<(String, String)>,
     pace: Duration,
+    limit: Option<usize>,
 }
 
 #[derive(Clone)]
@@ -98,6 +99,11 @@ impl Step {
         Self { ending: Ending::Cut, ..self }
     }
 
+    /// Ends the response after this many bytes of an ASCII stream.
+    pub fn cut_at(self, bytes: usize) -> Self {
+        Self { limit: Some(bytes), ..self }
+    }
+
     /// Streams the content and then an error event.
     pub fn then_overloaded(self) -> Self {
         Self { ending: Ending::Overloaded, ..self }
@@ -130,6 +136,9 @@ impl Step {
                 chunks.push(event(json!({ "type": "error", "error": error })));
             }
             Ending::Hang | Ending::Cut => {}
+        }
+        if let Some(limit) = self.limit {
+            chunks = vec![format!("{:.limit$}", chunks.concat())];
         }
         self.headers.push(("content-type".into(), "text/event-stream".into()));
         Response {

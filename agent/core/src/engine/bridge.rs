@@ -2,17 +2,18 @@
 //! stdio to a socket of this process, so the calls reach the compiler that is already warm.
 
 use std::ffi::OsString;
-use std::fs::{self, Permissions};
+use std::fs;
 use std::io;
-use std::os::unix::fs::PermissionsExt;
 
+use interprocess::local_socket::tokio::prelude::*;
+use interprocess::local_socket::{GenericFilePath, ListenerOptions};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tenon_mcp::{Asked, Offer, Outcome, Tool};
-use tokio::net::UnixListener;
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 
+use crate::files::disk::{self, Mode};
 use crate::log::{ToolResult, ToolStatus};
 use crate::tools::Definition;
 
@@ -41,13 +42,17 @@ pub fn outcome(result: ToolResult) -> Outcome {
 
 impl Bridge {
     pub fn open(tools: &[Definition]) -> io::Result<Self> {
-        let folder =
-            tempfile::Builder::new().permissions(Permissions::from_mode(0o700)).tempdir()?;
-        let (socket, (offer, calls)) = (folder.path().join("mcp"), offer(tools));
-        let listener = UnixListener::bind(&socket)?;
+        let (folder, (offer, calls)) = (tempfile::tempdir()?, offer(tools));
+        #[cfg(unix)]
+        fs::set_permissions(&folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+        let place = if cfg!(windows) { r"\\.\pipe".as_ref() } else { folder.path() };
+        let socket = place.join(format!("tenon-{:.12}", uuid::Uuid::new_v4().simple().to_string()));
+        let listener = ListenerOptions::new()
+            .name(socket.as_path().to_fs_name::<GenericFilePath>()?)
+            .create_tokio()?;
         let listening = tokio::spawn(async move {
-            while let Ok((stream, _)) = listener.accept().await {
-                let (reader, writer) = stream.into_split();
+            while let Ok(stream) = listener.accept().await {
+                let (reader, writer) = tokio::io::split(stream);
                 tokio::spawn(offer.clone().serve_on(reader, writer));
             }
         });
@@ -67,8 +72,7 @@ impl Bridge {
             format!("export default (pi) => pi.registerMcpServer('tenon', {config});"),
         )?;
         let script = "#!/bin/sh\n[ \"$1\" = --mode ] && set -- -e \"$0.js\" \"$@\"\nexec \"$TENON_PI\" \"$@\"\n";
-        fs::write(&launcher, script)?;
-        fs::set_permissions(&launcher, Permissions::from_mode(0o700))?;
+        disk::stage(&launcher, script.as_bytes(), Mode::Exactly(0o700))?.commit()?;
         Ok(("PI_ACP_PI_COMMAND".into(), launcher.into()))
     }
 }

@@ -73,7 +73,7 @@ impl Connection {
         let (settings, mut start) =
             (session.settings()?, engine.start(&session.services.home).await?);
         let bridge = Bridge::open(&tools::bridged(session, &settings)?)?;
-        start.env.extend((engine.id() == "pi").then(|| bridge.for_pi()).transpose()?);
+        start.env.extend((engine.id() == "pi" && cfg!(unix)).then(|| bridge.for_pi()).transpose()?);
         start.env.extend(bricks::environment(session));
         let mut hidden = settings.endpoints().key_variables();
         hidden.retain(|it| !engine.gets_key(it));

@@ -45,7 +45,7 @@ pub struct Item {
 }
 
 impl Item {
-    pub(super) fn parse(
+    pub(crate) fn parse(
         kind: Kind,
         tier: Tier,
         name: &str,

@@ -7,6 +7,9 @@ use ignore::WalkState;
 use tenon_checkpoint::project_walk;
 use tokio_util::sync::CancellationToken;
 
+/// Nested braces are compiled by recursion.
+const MAX_BYTES: usize = 1024;
+
 /// A glob over paths relative to the folder that is searched.
 pub struct Pattern {
     glob: GlobMatcher,
@@ -15,6 +18,9 @@ pub struct Pattern {
 
 impl Pattern {
     pub fn new(pattern: &str, folder: &Path) -> Result<Self, String> {
+        if pattern.len() > MAX_BYTES {
+            return Err(format!("A glob can have {MAX_BYTES} bytes at most."));
+        }
         let relative = Path::new(pattern).strip_prefix(folder).ok().and_then(Path::to_str);
         let glob = GlobBuilder::new(relative.unwrap_or(pattern).trim_start_matches("./"))
             .literal_separator(true)

@@ -2,6 +2,8 @@
 
 use tree_sitter::{Node, Parser};
 
+const MAX_NESTING: usize = 16;
+
 /// Nodes that add nothing to the commands in them.
 const INERT: &[&str] = &[
     "program",
@@ -10,7 +12,6 @@ const INERT: &[&str] = &[
     "redirected_statement",
     "command",
     "command_name",
-    "comment",
     "word",
     "number",
     "string",
@@ -38,13 +39,21 @@ pub fn parse(line: &str) -> Parsed {
         .and_then(|()| parser.parse(line, None));
     let Some(tree) = tree else { return Parsed::default() };
     // The parser and bash could disagree about where a word ends at these.
-    let is_odd = line.contains("\\\n")
+    let is_odd = ["\\\n", "\\\t", "\\ "].iter().any(|it| line.contains(it))
         || line.chars().any(|it| it.is_control() && !matches!(it, '\n' | '\t'));
     let mut parsed =
         Parsed { is_plain: !tree.root_node().has_error() && !is_odd, ..Parsed::default() };
     let text = |node: Node<'_>| &line[node.byte_range()];
     let mut pending = vec![tree.root_node()];
+    // A command holds the text of those inside it, so deep nesting would take quadratic memory.
+    let mut budget = MAX_NESTING * line.len();
     while let Some(node) = pending.pop() {
+        if matches!(node.kind(), "command" | "file_redirect") {
+            let Some(rest) = budget.checked_sub(node.byte_range().len()) else {
+                return Parsed { is_plain: false, ..parsed };
+            };
+            budget = rest;
+        }
         let children: Vec<_> = node.named_children(&mut node.walk()).collect();
         match node.kind() {
             "command" => {
@@ -63,7 +72,7 @@ pub fn parse(line: &str) -> Parsed {
                 parsed.files.extend(children.iter().map(|it| unquote(text(*it))));
             }
             // Braces expand to other words than those that were judged.
-            "word" => parsed.is_plain &= !text(node).contains(['{', '`', '$']),
+            "word" => parsed.is_plain &= !text(node).contains(['{', '`', '$', '\n']),
             kind => parsed.is_plain &= INERT.contains(&kind),
         }
         pending.extend(children.into_iter().rev());

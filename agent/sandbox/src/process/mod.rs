@@ -1,22 +1,21 @@
 //! A command that is running, or has run.
 
 mod capture;
+mod pipes;
 
 use std::io;
-use std::net::Shutdown;
-use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use tempfile::TempDir;
 use tokio::io::AsyncReadExt;
-use tokio::net::unix::pipe;
 use tokio::process::Command;
 use tokio::sync::{Notify, SetOnce};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use self::capture::Capture;
+pub(crate) use self::pipes::Leash;
 use crate::network::Permits;
 
 /// How long output is awaited from a process that has slipped away with the pipe.
@@ -41,8 +40,7 @@ type Explain = Box<dyn FnOnce(&Ending, &str) -> Vec<String> + Send>;
 
 pub(crate) struct Launch {
     pub command: Command,
-    /// The helper ends the command when this closes.
-    pub leash: UnixStream,
+    pub leash: Leash,
     pub timeout: Option<Duration>,
     pub permits: Arc<Permits>,
     pub tmp: Arc<TempDir>,
@@ -68,7 +66,7 @@ impl Process {
         let (reader, writer) = io::pipe()?;
         let mut child = command.stdout(writer.try_clone()?).stderr(writer).spawn()?;
         drop(command);
-        let mut reader = pipe::Receiver::from_owned_fd(reader.into())?;
+        let mut reader = pipes::output(reader)?;
         let capture = Mutex::new(Capture::new(tmp));
         let shared = Arc::new(Shared { capture, wrote: Notify::new(), outcome: SetOnce::new() });
         let stop = CancellationToken::new();
@@ -89,7 +87,7 @@ impl Process {
                 () = stopped.cancelled() => Ending::Stopped,
                 () = permits.sleep(timeout.unwrap_or_default()), if timeout.is_some() => Ending::TimedOut,
             };
-            leash.shutdown(Shutdown::Both).ok();
+            leash.cut();
             child.wait().await.ok();
             tokio::time::timeout(DRAIN, &mut copy).await.ok();
             copy.abort();

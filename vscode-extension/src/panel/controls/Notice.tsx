@@ -1,7 +1,13 @@
 // The last failed request, or the server's last remark.
 
+import { flushSync } from "react-dom";
 import { setState, show, useStore } from "../state/store.ts";
 import { Button, Icon, IconButton } from "./basics.tsx";
+
+function showVoiceSettings(): void {
+  flushSync(() => show("settings"));
+  document.querySelector("section[aria-label=Voice]")?.scrollIntoView();
+}
 
 export function Notice() {
   const notice = useStore((state) => state.notice);
@@ -13,7 +19,7 @@ export function Notice() {
       <span className="grow prose">
         {notice.text}{" "}
         {notice.opensSettings && (
-          <Button kind="link" onClick={() => show("settings")}>
+          <Button kind="link" onClick={showVoiceSettings}>
             Open Settings
           </Button>
         )}

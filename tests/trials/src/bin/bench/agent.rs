@@ -70,14 +70,17 @@ impl<'a> Turn<'a> {
 fn expect_request(world: &World, arrivals: Sender<(Instant, String, Sender<Step>)>) {
     world.model.respond(move |request| {
         let (reply, step) = channel();
-        arrivals.send((request.at, request.last().into(), reply)).unwrap();
+        arrivals.send((request.at, request.news().join("\n"), reply)).unwrap();
         step.recv().unwrap_or_default()
     });
 }
 
 impl Drop for Turn<'_> {
     fn drop(&mut self) {
+        let children = processes::descendants(self.child.id());
         processes::signal("-TERM", self.child.id());
         self.child.wait().unwrap();
+        // Not every agent takes its children along.
+        children.iter().for_each(|it| processes::end(it.0));
     }
 }

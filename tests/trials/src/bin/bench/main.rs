@@ -2,10 +2,13 @@
 #![allow(clippy::print_stdout, clippy::unwrap_used)]
 
 mod agent;
+mod features;
+mod peers;
 mod requests;
 mod sessions;
 mod steps;
 mod verdict;
+mod voice;
 
 use std::time::Duration;
 
@@ -27,6 +30,9 @@ struct Args {
     /// Give `tsc --watch` each edit as one write in place, its best case
     #[arg(long)]
     in_place: bool,
+    /// The `whisper-cli` to time dictation beside. Build it for this processor
+    #[arg(long)]
+    whisper_cli: Option<std::path::PathBuf>,
     /// Print every edit's times too
     #[arg(long)]
     verbose: bool,
@@ -44,16 +50,25 @@ enum Part {
     Steps,
     /// Long sessions, many sessions and the VS Code panel
     Sessions,
+    /// Start-up, a shell step and memory, beside other agents
+    Peers,
+    /// Each feature at its usual size and at ten times that
+    Features,
+    /// From the end of speech to the final text
+    Voice,
 }
 
 fn main() {
     let args = Args::parse();
-    let all: [(Part, fn(&Args)); 5] = [
+    let all: [(Part, fn(&Args)); 8] = [
         (Part::Verdict, verdict::time),
         (Part::Requests, requests::time),
         (Part::Memory, verdict::weigh),
         (Part::Steps, steps::time),
         (Part::Sessions, sessions::time),
+        (Part::Peers, peers::time),
+        (Part::Features, features::time),
+        (Part::Voice, voice::time),
     ];
     all.iter()
         .filter(|it| args.parts.is_empty() || args.parts.contains(&it.0))

@@ -7,7 +7,7 @@ use tenon_harness::{Step, World, bash, call, json};
 use crate::agent::Turn;
 use crate::{Args, median, milliseconds};
 
-fn repeat(turn: &mut Turn<'_>, step: &Step, expected: &str) -> f64 {
+pub fn repeat(turn: &mut Turn<'_>, step: &Step, expected: &str) -> f64 {
     let times = (0..21)
         .map(|_| turn.take(step.clone()))
         .inspect(|it| assert!(it.1.contains(expected), "{}", it.1));

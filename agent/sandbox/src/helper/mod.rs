@@ -2,15 +2,17 @@
 //! that the command started: when the command exits, and when its own stdin closes. Tenon holds the
 //! other end of that, so nothing outlives Tenon, however it dies.
 
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
-use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::PathBuf;
 use std::process::{ChildStdin, Command, Stdio, exit};
 use std::time::Duration;
-use std::{env, fs, thread};
+use std::{env, thread};
 
-use rustix::process::{self, Pid, Signal, WaitOptions};
 use serde::{Deserialize, Serialize};
 
 use crate::bounds::Bounds;
@@ -72,38 +74,17 @@ fn run(mut args: impl Iterator<Item = OsString>) -> io::Result<i32> {
     #[cfg(target_os = "linux")]
     crate::linux::confine(&spec)?;
     if !spec.is_supervised {
-        return Err(command.exec());
+        return system::replace(command);
     }
-
-    // With no terminal, a password prompt fails at once.
-    process::setsid()?;
-    #[cfg(target_os = "linux")]
-    process::set_child_subreaper(Some(process::getpid()))?;
-    let input = if spec.relays_input { Stdio::piped() } else { Stdio::null() };
-    let mut child = command
-        .stdin(input)
-        .process_group(0)
-        .spawn()
-        .map_err(|error| io::Error::other(format!("{}: {error}", program.display())))?;
-    let (group, input) = (Pid::from_child(&child), child.stdin.take());
-    thread::spawn(move || {
-        match input {
-            Some(input) => relay(input),
-            None => drop(io::stdin().read_exact(&mut [0])),
-        }
-        process::kill_process_group(group, Signal::TERM).ok();
-        thread::sleep(GRACE);
-        process::kill_process_group(group, Signal::KILL).ok();
-        process::kill_process(group, Signal::KILL).ok();
-    });
-    let status = child.wait()?;
-    process::kill_process_group(group, Signal::KILL).ok();
-    end_orphans();
-    Ok(status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1))
+    command.stdin(if spec.relays_input { Stdio::piped() } else { Stdio::null() });
+    let named = |error| io::Error::other(format!("{}: {error}", program.display()));
+    system::supervise(system::start(&mut command).map_err(named)?)
 }
 
-/// Returns a moment after the end of input, even if the command has stopped reading.
-fn relay(mut input: ChildStdin) {
+/// Returns when Tenon lets go of this process's stdin. What it wrote there is passed on to `input`,
+/// by another thread, since the command may have stopped reading.
+fn until_released(input: Option<ChildStdin>) {
+    let Some(mut input) = input else { return drop(io::stdin().read_exact(&mut [0])) };
     let (sender, chunks) = std::sync::mpsc::channel::<Vec<u8>>();
     thread::spawn(move || chunks.iter().try_for_each(|it| input.write_all(&it)));
     let mut chunk = vec![0; 64 << 10];
@@ -112,21 +93,4 @@ fn relay(mut input: ChildStdin) {
     }
     drop(sender);
     thread::sleep(GRACE);
-}
-
-/// On Linux, a process that left the group becomes this one's child when its parent ends.
-fn end_orphans() {
-    let list = format!("/proc/self/task/{}/children", std::process::id());
-    loop {
-        let children = fs::read_to_string(&list).unwrap_or_default();
-        let children = children.split_whitespace().filter_map(|it| Pid::from_raw(it.parse().ok()?));
-        let killed: Vec<_> =
-            children.filter(|it| process::kill_process(*it, Signal::KILL).is_ok()).collect();
-        if killed.is_empty() {
-            return;
-        }
-        for child in killed {
-            process::waitpid(Some(child), WaitOptions::empty()).ok();
-        }
-    }
 }
