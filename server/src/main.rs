@@ -65,8 +65,9 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
     }
     let home = Home::locate()?;
     // The heavy work is the compiler's, in its own process.
-    let runtime =
-        tokio::runtime::Builder::new_multi_thread().worker_threads(4).enable_all().build()?;
+    let mut builder = tokio::runtime::Builder::new_multi_thread();
+    // As much stack as the main thread has, since parsers recurse up to their limits of nesting.
+    let runtime = builder.worker_threads(4).thread_stack_size(8 << 20).enable_all().build()?;
     let code = runtime.block_on(async {
         match command {
             Command::Run(args) => cli::run::main(args, home).await,

@@ -19,7 +19,12 @@ const client = {
   },
   requestPermission({ options, toolCall }) {
     asked.push(JSON.stringify(toolCall));
-    return { outcome: { outcome: "selected", optionId: options.find((it) => it.kind === "allow_once").optionId } };
+    return {
+      outcome: {
+        outcome: "selected",
+        optionId: options.find((it) => it.kind === "allow_once").optionId,
+      },
+    };
   },
   readTextFile: ({ path }) => ({ content: buffers.get(path) ?? readFileSync(path, "utf8") }),
   writeTextFile({ path, content }) {
@@ -32,23 +37,36 @@ const stream = acp.ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(chil
 const app = acp
   .client({ name: "test" })
   .onNotification(acp.methods.client.session.update, (it) => client.sessionUpdate(it.params))
-  .onRequest(acp.methods.client.session.requestPermission, (it) => client.requestPermission(it.params))
+  .onRequest(acp.methods.client.session.requestPermission, (it) =>
+    client.requestPermission(it.params),
+  )
   .onRequest(acp.methods.client.fs.readTextFile, (it) => client.readTextFile(it.params))
   .onRequest(acp.methods.client.fs.writeTextFile, (it) => client.writeTextFile(it.params));
 const { agent } = app.connect(stream);
 const { initialize, session } = acp.methods.agent;
 const told = () => JSON.stringify(updates.splice(0));
 
-await agent.request(initialize, { protocolVersion: 1, clientCapabilities: { fs: { readTextFile: true, writeTextFile: true } } });
+await agent.request(initialize, {
+  protocolVersion: 1,
+  clientCapabilities: { fs: { readTextFile: true, writeTextFile: true } },
+});
 const args = [`${import.meta.dirname}/awkward-mcp.mjs`];
 const mcpServers = [{ name: "odd", command: "node", args, env: [] }];
 const { sessionId } = await agent.request(session.new, { cwd, mcpServers });
-const prompt = (text) => agent.request(session.prompt, { sessionId, prompt: [{ type: "text", text }] });
-const chosen = await agent.request(session.setConfigOption, { sessionId, configId: "model", value: "gpt/gpt" });
+const prompt = (text) =>
+  agent.request(session.prompt, { sessionId, prompt: [{ type: "text", text }] });
+const chosen = await agent.request(session.setConfigOption, {
+  sessionId,
+  configId: "model",
+  value: "gpt/gpt",
+});
 assert.equal(chosen.configOptions.find((it) => it.id === "model").currentValue, "gpt/gpt");
 
 assert.equal((await prompt("Change it")).stopReason, "end_turn");
-assert.match(told(), /available_commands.*"kind":"edit".*"oldText":"\/\/ unsaved.*TS2322.*ran grow.*Do/);
+assert.match(
+  told(),
+  /available_commands.*"kind":"edit".*"oldText":"\/\/ unsaved.*TS2322.*ran grow.*Do/,
+);
 assert.match(asked.join(), /echo hi.*mcp__odd__grow/);
 assert.equal(readFileSync("a.ts", "utf8"), "// unsaved\nexport const a: number = 2;\n");
 
@@ -68,7 +86,14 @@ await prompt("/plan exit");
 assert.match(told(), /Plan mode is off/);
 
 const { sessions } = await agent.request(session.list, { cwd });
-assert.deepEqual(sessions.map((it) => it.title), ["Change it", "On an engine"]);
-const refused = agent.request(session.load, { sessionId: sessions[1].sessionId, cwd, mcpServers: [] });
+assert.deepEqual(
+  sessions.map((it) => it.title),
+  ["Change it", "On an engine"],
+);
+const refused = agent.request(session.load, {
+  sessionId: sessions[1].sessionId,
+  cwd,
+  mcpServers: [],
+});
 await assert.rejects(refused, /runs on odd/);
 child.stdin.end();

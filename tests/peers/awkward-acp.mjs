@@ -4,7 +4,8 @@ import { createInterface } from "node:readline";
 
 const send = (message) => console.log(JSON.stringify({ jsonrpc: "2.0", ...message }));
 const update = (update) => send({ method: "session/update", params: { sessionId: "s", update } });
-const say = (text) => update({ sessionUpdate: "agent_message_chunk", content: { type: "text", text } });
+const say = (text) =>
+  update({ sessionUpdate: "agent_message_chunk", content: { type: "text", text } });
 const modes = ["bold", "careful"].map((id) => ({ id, name: id }));
 let [mode, asking] = ["bold", undefined];
 
@@ -16,11 +17,28 @@ function prompt(id, text) {
     console.error("Error: out of cheese");
     process.exit(1);
   } else if (/^ask$/m.test(text)) {
-    const kinds = { Yes: "allow_once", "Yes, today": "allow_always", Forever: "allow_always", No: "reject_once" };
+    const kinds = {
+      Yes: "allow_once",
+      "Yes, today": "allow_always",
+      Forever: "allow_always",
+      No: "reject_once",
+    };
     const options = Object.entries(kinds).map(([name, kind]) => ({ optionId: name, name, kind }));
-    const toolCall = { toolCallId: "t", title: "Deploy", kind: "execute", rawInput: { command: "make deploy" } };
-    update({ sessionUpdate: "plan", entries: [{ content: "Deploy it", priority: "high", status: "in_progress" }] });
-    send({ id: "p", method: "session/request_permission", params: { sessionId: "s", toolCall, options } });
+    const toolCall = {
+      toolCallId: "t",
+      title: "Deploy",
+      kind: "execute",
+      rawInput: { command: "make deploy" },
+    };
+    update({
+      sessionUpdate: "plan",
+      entries: [{ content: "Deploy it", priority: "high", status: "in_progress" }],
+    });
+    send({
+      id: "p",
+      method: "session/request_permission",
+      params: { sessionId: "s", toolCall, options },
+    });
     asking = id;
   } else {
     say(`In mode ${mode}, with key ${process.env.OPENAI_API_KEY}: ${text}`);

@@ -27,7 +27,20 @@ await once(web.listen(port), "listening");
 
 if (mdns) {
   const name = (text) => [...text.split(".").flatMap((it) => [it.length, ...Buffer.from(it)]), 0];
-  const record = (owner, type, data) => [...name(owner), 0, type, 0, 1, 0, 0, 0, 120, 0, data.length, ...data];
+  const record = (owner, type, data) => [
+    ...name(owner),
+    0,
+    type,
+    0,
+    1,
+    0,
+    0,
+    0,
+    120,
+    0,
+    data.length,
+    ...data,
+  ];
   const instance = "quiet._http._tcp.local";
   const answer = Buffer.from([
     ...[0, 0, 0x84, 0, 0, 0, 0, 4, 0, 0, 0, 0],

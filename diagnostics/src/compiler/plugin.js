@@ -116,7 +116,8 @@ function programCommands(ts, service) {
     const project = projects.get(config);
     const { getScriptVersion, getScriptSnapshot } = project;
     const version = `tenon${++variants}`;
-    project.getScriptVersion = (name) => (name in texts ? version : getScriptVersion.call(project, name));
+    project.getScriptVersion = (name) =>
+      name in texts ? version : getScriptVersion.call(project, name);
     project.getScriptSnapshot = (name) => {
       const real = getScriptSnapshot.call(project, name);
       return name in texts ? ts.ScriptSnapshot.fromString(texts[name]) : real;
@@ -157,7 +158,10 @@ function programCommands(ts, service) {
       for (const config of configs) if (!projects.has(config)) hold(config);
       return configs.map((config) => programOf(config).getCompilerOptions());
     },
-    files: ({ config }) => programOf(config).getSourceFiles().map((file) => file.fileName),
+    files: ({ config }) =>
+      programOf(config)
+        .getSourceFiles()
+        .map((file) => file.fileName),
     check: ({ config, texts, files }) =>
       withTexts(config, texts, (program) => {
         const end = texts ? Infinity : Date.now() + SLICE;
@@ -171,7 +175,14 @@ function programCommands(ts, service) {
         files.map((path) => {
           let output = null;
           const write = (name, text) => void (name.endsWith(".map") || (output = text));
-          const emitted = program.emit(program.getSourceFile(path), write, undefined, true, undefined, true);
+          const emitted = program.emit(
+            program.getSourceFile(path),
+            write,
+            undefined,
+            true,
+            undefined,
+            true,
+          );
           return emitted.diagnostics.length ? null : output;
         }),
       ),
