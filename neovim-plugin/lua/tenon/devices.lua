@@ -84,10 +84,12 @@ local function devtools(key, passcode)
   session.request('devTools', { key = key, passcode = passcode }, function(way)
     if way.type == 'passcode' then
       local typed = vim.fn.inputsecret("The device's passcode: ")
-      return typed ~= '' and devtools(key, typed)
+      if typed ~= '' then
+        devtools(key, typed)
+      end
+    elseif not (way.url and vim.ui.open(way.url)) then
+      client.notify(way.text or 'No browser could be opened.')
     end
-    return way.url and vim.ui.open(way.url)
-      or client.notify(way.text or 'No browser could be opened.')
   end)
 end
 

@@ -8,15 +8,17 @@ local M = {}
 ---@param change table
 local function apply(change)
   session.request('changeLibrary', { change = change }, function(path)
-    return path and M.edit(path) or require('tenon.client').notify('Done.')
+    if path then
+      M.edit(path)
+    else
+      require('tenon.client').notify('Done.')
+    end
   end)
 end
 
 ---@param path string
----@return true
 function M.edit(path)
   require('tenon.review').visit({ path = path, line = 1, column = 1 })
-  return true
 end
 
 ---An entry that asks for a line, and makes a change from it.
@@ -29,7 +31,9 @@ local function asking(label, prompt, change)
     label,
     function()
       vim.ui.input({ prompt = prompt }, function(line)
-        return line and apply(change(line))
+        if line then
+          apply(change(line))
+        end
       end)
     end,
   }

@@ -74,9 +74,10 @@ function M.engine()
       end
       chat.open(true)
       if it.installable then
-        return input.send('/engine install ' .. it.id, false, use)
+        input.send('/engine install ' .. it.id, false, use)
+      else
+        use()
       end
-      use()
     end)
   end)
 end
@@ -145,7 +146,9 @@ function M.withdraw()
     first_line,
     function(it)
       session.request('withdraw', { id = it.id }, function(message)
-        return message.reportOf or chat.draft(message.text)
+        if not message.reportOf then
+          chat.draft(message.text)
+        end
       end)
     end
   )

@@ -99,6 +99,19 @@ pub fn shorten(text: &str, max: usize) -> Cow<'_, str> {
     }
 }
 
+/// The end of a conversation in at most `bytes`, with each message cut to `chars`.
+pub fn digest(messages: &[String], chars: usize, bytes: usize) -> String {
+    let all: String = messages
+        .iter()
+        .map(|it| {
+            shorten(it, chars)
+                + "
+"
+        })
+        .collect();
+    all[all.ceil_char_boundary(all.len().saturating_sub(bytes))..].into()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -117,17 +130,4 @@ mod tests {
             assert_eq!(overwrite(original, new).as_bstr(), expected.as_bstr());
         }
     }
-}
-
-/// The end of a conversation in at most `bytes`, with each message cut to `chars`.
-pub fn digest(messages: &[String], chars: usize, bytes: usize) -> String {
-    let all: String = messages
-        .iter()
-        .map(|it| {
-            shorten(it, chars)
-                + "
-"
-        })
-        .collect();
-    all[all.ceil_char_boundary(all.len().saturating_sub(bytes))..].into()
 }

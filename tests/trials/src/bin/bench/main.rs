@@ -58,9 +58,11 @@ enum Part {
     Voice,
 }
 
+type Run = fn(&Args);
+
 fn main() {
     let args = Args::parse();
-    let all: [(Part, fn(&Args)); 8] = [
+    let all: [(Part, Run); 8] = [
         (Part::Verdict, verdict::time),
         (Part::Requests, requests::time),
         (Part::Memory, verdict::weigh),
