@@ -122,7 +122,7 @@ fn bad_calls_get_errors_that_help_and_leave_a_valid_history() {
         assert_has(&results[0], &["not a complete JSON object"]);
         assert_has(&results[1], &["missing field `path`", "It takes: path, offset"]);
         assert_has(&results[2], &["limit: invalid type"]);
-        assert_has(&results[3], &["no tool browser_open", "read_file", "no tool unnamed"]);
+        assert_has(&results[3], &["no tool open", "read_file", "no tool unnamed"]);
         assert!(!world.has("a"));
     }
 }
