@@ -116,13 +116,13 @@ fn bad_calls_get_errors_that_help_and_leave_a_valid_history() {
                 say("").raw_call("write_file", r#"{"path": "a", "content": "cut"#).then_length(),
                 call("read_file", json!({ "file": "a" })),
                 call("read_file", json!({ "path": "a", "limit": "ten" })),
-                call("browser.open", json!({})).call("", json!([])).with_ids(""),
+                call("browser:open", json!({})).call("", json!([])).with_ids(""),
             ],
         );
         assert_has(&results[0], &["not a complete JSON object"]);
         assert_has(&results[1], &["missing field `path`", "It takes: path, offset"]);
         assert_has(&results[2], &["limit: invalid type"]);
-        assert_has(&results[3], &["no tool open", "read_file", "no tool unnamed"]);
+        assert_has(&results[3], &["no tool browser_open", "read_file", "no tool unnamed"]);
         assert!(!world.has("a"));
     }
 }

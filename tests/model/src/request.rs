@@ -50,6 +50,11 @@ impl Request {
         let is_news = |it: &Value| {
             it["role"] == "user" || it["role"] == "tool" || it["type"] == "function_call_output"
         };
+        // Claude Code may add a system message after a result.
+        let messages = match messages {
+            [before @ .., last] if last["role"] == "system" => before,
+            all => all,
+        };
         let fresh =
             &messages[messages.iter().rposition(|it| !is_news(it)).map_or(0, |at| at + 1)..];
         let parts = fresh.iter().flat_map(|message| {
