@@ -173,12 +173,26 @@ fn the_main_chat_switches_profile_and_clones_a_shared_app() {
 }
 
 #[test]
-fn the_vendors_server_waits_for_trust_and_then_offers_its_tools() {
+fn the_vendors_server_waits_for_trust_and_its_structured_edit_is_judged_and_reverted() {
     in_own_network(|| {
         let world = project();
         world.npm_script("bricks", CLI);
         let search = || [call("mcp_search", json!({ "query": "simulator" }))];
         assert_has(&world.turn(&[], search())[0], &["There is no tool"]);
         assert_has(&world.turn(&["--trust"], search())[0], &["mcp__bricks-ctor__simulator"]);
+
+        let (file, data) = (
+            "subspaces/subspace-0/data.ts",
+            "export const dCount = { __typename: 'Data', id: 'D1', type: 'number', value: 1 }\n",
+        );
+        world.write(file, data);
+        world.write("use.ts", "import { dCount } from './subspaces/subspace-0/data'\ndCount.value.toFixed()\n");
+        world.write("tsconfig.json", "{}");
+        let edit = json!({ "file": file, "entry": "dCount", "set": { "value": "one" }, "verify": false });
+        let steps = [call("mcp__bricks-ctor__edit_entry", edit)];
+        let result = world.turn(&["--trust", "--approve", "all"], steps);
+        assert_has(&result[0], &["edited dCount", "1 new error", "use.ts L2"]);
+        world.tenon(&["run", "--continue", "/revert"]).exits(0);
+        assert_eq!(world.read(file), data);
     });
 }

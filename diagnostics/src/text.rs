@@ -59,14 +59,13 @@ pub(crate) struct Lines {
 
 impl Lines {
     pub fn new(text: Arc<str>) -> Self {
-        let mut starts = vec![(0, 0)];
-        let mut units = 0;
-        for (at, byte) in text.bytes().enumerate() {
-            // A character's first byte counts once, and twice if it begins four.
-            units += u32::from(byte & 0xC0 != 0x80) + u32::from(byte >= 0xF0);
-            if byte == b'\n' || (byte == b'\r' && !text[at + 1..].starts_with('\n')) {
-                starts.push((at + 1, units));
-            }
+        let (mut starts, mut start, mut units) = (vec![(0, 0)], 0, 0);
+        let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes());
+        for end in ends.filter(|&at| !text[at..].starts_with("\r\n")) {
+            let line = &text[start..=end];
+            units += if line.is_ascii() { line.len() } else { line.encode_utf16().count() } as u32;
+            start = end + 1;
+            starts.push((start, units));
         }
         Self { text, starts }
     }

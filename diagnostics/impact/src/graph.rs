@@ -39,6 +39,8 @@ pub struct Graph {
     importers: FxHashMap<FileId, Vec<(FileId, Name)>>,
     /// Who imports some unknown file under each folder.
     loose_importers: FxHashMap<PathBuf, Vec<(FileId, Name)>>,
+    /// The texts that the next edit is expected to bring, already summarised.
+    foreseen: FxHashMap<FileId, (Arc<str>, Summary)>,
 }
 
 impl Graph {
@@ -55,6 +57,7 @@ impl Graph {
             resolver: Resolver::new([].into_iter()),
             importers: FxHashMap::default(),
             loose_importers: FxHashMap::default(),
+            foreseen: FxHashMap::default(),
         };
         graph.set_program(&mut Change::default(), program, read);
         graph
@@ -76,12 +79,18 @@ impl Graph {
         self.files.contains_key(&FileId::of(path))
     }
 
+    /// Does the slow part of an [`edit`](Self::edit) with this text, and changes nothing yet.
+    pub fn foresee(&mut self, path: &Path, text: Arc<str>) {
+        let summary = summarize(path, &text, &self.options);
+        self.foreseen.insert(FileId::of(path), (text, summary));
+    }
+
     /// Takes in new texts, one for each path. Files outside the program are ignored.
     ///
     /// If the result [`moves_imports`](Change::moves_imports), or files were created or deleted,
     /// [`set_program`](Self::set_program) must follow.
     pub fn edit<'a>(&mut self, edits: impl IntoIterator<Item = (&'a Path, Arc<str>)>) -> Change {
-        let mut change = Change::default();
+        let (mut change, mut foreseen) = (Change::default(), std::mem::take(&mut self.foreseen));
         if self.options.preserve_symlinks {
             change.widen(Everything::PreservedSymlinks);
         }
@@ -94,8 +103,11 @@ impl Graph {
                 change.widen(Everything::Libraries);
                 continue;
             }
-            let summary =
-                std::mem::replace(&mut file.summary, summarize(path, &text, &self.options));
+            let summary = match foreseen.remove(&id) {
+                Some((expected, summary)) if expected == text => summary,
+                _ => summarize(path, &text, &self.options),
+            };
+            let summary = std::mem::replace(&mut file.summary, summary);
             let text = std::mem::replace(&mut file.text, text);
             change.compare(id, file, text, summary);
         }

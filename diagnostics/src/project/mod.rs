@@ -17,7 +17,7 @@ pub use self::blind::BlindSpots;
 pub use self::layout::Layout;
 use self::loose::Loose;
 pub use self::set::Projects;
-use crate::compiler::{Compiler, Program};
+use crate::compiler::{Compiler, Program, View};
 use crate::kind::folder;
 use crate::recheck::{FileSet, Recheck};
 use crate::{Diagnostic, Error, Result, Severity};
@@ -107,6 +107,10 @@ impl Project {
     pub fn fail(&mut self, error: &Error) {
         self.forget();
         self.failure = Some(error.to_string().trim_end_matches('.').into());
+    }
+
+    pub fn foresee(&mut self, view: &dyn View, changed: &BTreeMap<PathBuf, Change>) {
+        self.recheck.foresee(view, changed);
     }
 
     pub async fn update(

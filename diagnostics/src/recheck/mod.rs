@@ -12,7 +12,7 @@ use tenon_impact::{Graph, Options};
 use tenon_watch::Change;
 use tokio::task::JoinHandle;
 
-use crate::compiler::{Program, Texts};
+use crate::compiler::{Program, Texts, View};
 use crate::kind::{self, Kind, folder};
 use crate::{Diagnostic, Result, text};
 
@@ -33,13 +33,28 @@ pub struct Recheck {
     /// The diagnostics of the configuration and of the program's make-up.
     of_config: Vec<Diagnostic>,
     global: Vec<Diagnostic>,
-    /// It is built while the compiler takes the baseline.
+    /// The graph while it parses: the baseline or an edit, as the compiler reads the same.
     building: Option<JoinHandle<Graph>>,
     graph: Option<Graph>,
     is_audited: bool,
 }
 
 impl Recheck {
+    /// Starts to parse the texts of the next [`update`](Self::update) in the background.
+    pub fn foresee(&mut self, view: &dyn View, changed: &Changed) {
+        let Some(mut graph) = self.graph.take() else { return };
+        let own = changed.keys().filter(|path| graph.text(path).is_some());
+        let texts: Texts = own.filter_map(|path| Some((path.clone(), view.text(path)?))).collect();
+        if texts.is_empty() {
+            self.graph = Some(graph);
+            return;
+        }
+        self.building = Some(tokio::task::spawn_blocking(move || {
+            texts.into_iter().for_each(|(path, text)| graph.foresee(&path, text));
+            graph
+        }));
+    }
+
     /// `changed` holds every file of the root whose text differs since the last update, in this
     /// program or not, and `program.view` gives the texts. Updates are never cancelled.
     ///

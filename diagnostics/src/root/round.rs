@@ -161,6 +161,7 @@ async fn check(
     let compiler = engine.compiler().await?;
     let configs: Vec<_> = group.iter().map(|it| it.config(&compiler)).collect::<Result<_>>()?;
     let view = VersionView::being_checked(root);
+    group.iter_mut().for_each(|project| project.foresee(&view, changed));
     let pins = || root.history.lock().pins().count();
     let programs = loop {
         let pinned = pins();

@@ -101,14 +101,7 @@ pub fn shorten(text: &str, max: usize) -> Cow<'_, str> {
 
 /// The end of a conversation in at most `bytes`, with each message cut to `chars`.
 pub fn digest(messages: &[String], chars: usize, bytes: usize) -> String {
-    let all: String = messages
-        .iter()
-        .map(|it| {
-            shorten(it, chars)
-                + "
-"
-        })
-        .collect();
+    let all: String = messages.iter().map(|it| shorten(it, chars) + "\n").collect();
     all[all.ceil_char_boundary(all.len().saturating_sub(bytes))..].into()
 }
 

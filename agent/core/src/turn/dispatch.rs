@@ -91,10 +91,7 @@ impl Turn {
                 Caller::Model => Some(Update::ToolStarted { call_id: request.id.clone(), title }),
                 Caller::Script(outer) => Some(Update::ToolOutput {
                     call_id: outer.into(),
-                    text: format!(
-                        "… {title:.200}
-"
-                    ),
+                    text: format!("… {title:.200}\n"),
                 }),
                 Caller::Client => None,
             };
