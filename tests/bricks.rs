@@ -186,9 +186,13 @@ fn the_vendors_server_waits_for_trust_and_its_structured_edit_is_judged_and_reve
             "export const dCount = { __typename: 'Data', id: 'D1', type: 'number', value: 1 }\n",
         );
         world.write(file, data);
-        world.write("use.ts", "import { dCount } from './subspaces/subspace-0/data'\ndCount.value.toFixed()\n");
+        world.write(
+            "use.ts",
+            "import { dCount } from './subspaces/subspace-0/data'\ndCount.value.toFixed()\n",
+        );
         world.write("tsconfig.json", "{}");
-        let edit = json!({ "file": file, "entry": "dCount", "set": { "value": "one" }, "verify": false });
+        let edit =
+            json!({ "file": file, "entry": "dCount", "set": { "value": "one" }, "verify": false });
         let steps = [call("mcp__bricks-ctor__edit_entry", edit)];
         let result = world.turn(&["--trust", "--approve", "all"], steps);
         assert_has(&result[0], &["edited dCount", "1 new error", "use.ts L2"]);

@@ -98,6 +98,8 @@ pub trait Language: Send + Sync {
 pub trait Ledger: Send {
     async fn before_change(&mut self, paths: Option<&[PathBuf]>);
     async fn after_change(&mut self, paths: Option<&[PathBuf]>);
+    /// Gives the next verdict a head start.
+    fn start_check(&self);
     /// The effect of all changes since the last verdict, or `None` if there is nothing to tell.
     async fn verdict(&mut self, deadline: Duration) -> Option<Verdict>;
     /// A full check, whose new errors are all that remain of the agent's making.

@@ -124,7 +124,8 @@ impl Places {
         for folder in self.git.folders.iter().chain([&own]) {
             git::protected_in(folder, &mut paths);
         }
-        let targets: Vec<_> = paths.iter().filter_map(|it| it.canonicalize().ok()).collect();
+        let targets: Vec<_> =
+            paths.iter().filter(|it| it.exists()).filter_map(|it| it.canonicalize().ok()).collect();
         paths.extend(targets);
         paths.retain(|it| self.bounds.right(it) == Right::Write);
         paths.sort();

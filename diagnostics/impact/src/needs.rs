@@ -10,6 +10,8 @@ use crate::summary::{Decl, Name, Ref};
 
 pub(crate) struct Needs<'a> {
     graph: &'a Graph,
+    /// The files from which imports lead to a stand-in. No other can need a unit of one.
+    dependents: FxHashSet<FileId>,
     units: FxHashSet<(FileId, usize)>,
     followed: FxHashSet<(FileId, Ref)>,
     exports: FxHashSet<(FileId, Name)>,
@@ -18,9 +20,17 @@ pub(crate) struct Needs<'a> {
 }
 
 impl<'a> Needs<'a> {
-    pub fn new(graph: &'a Graph) -> Self {
+    /// The answer is complete for the units of `stand_ins`.
+    pub fn new(graph: &'a Graph, stand_ins: impl Iterator<Item = FileId>) -> Self {
+        let (mut dependents, mut pending) = (FxHashSet::default(), Vec::from_iter(stand_ins));
+        while let Some(id) = pending.pop() {
+            if dependents.insert(id) {
+                pending.extend(graph.importers(id).map(|it| it.0));
+            }
+        }
         let mut needs = Self {
             graph,
+            dependents,
             units: FxHashSet::default(),
             followed: FxHashSet::default(),
             exports: FxHashSet::default(),
@@ -69,6 +79,9 @@ impl<'a> Needs<'a> {
     }
 
     pub fn export(&mut self, id: FileId, name: Name) {
+        if !self.dependents.contains(&id) {
+            return;
+        }
         let file = &self.graph.files[&id];
         let is_whole = name == Name::DEFAULT && self.graph.default_is_whole(file);
         let name = if is_whole { Name::WHOLE } else { name };

@@ -105,7 +105,7 @@ impl Reach<'_> {
         }
         let mut focuses = BTreeMap::new();
         if !selections.is_empty() {
-            let mut needs = Needs::new(graph);
+            let mut needs = Needs::new(graph, selections.keys().copied());
             for &id in dirty.keys() {
                 match selections.get(&id) {
                     Some(selection) => selection.declare_needs(id, &mut needs),

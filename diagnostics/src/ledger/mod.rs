@@ -78,6 +78,12 @@ impl Ledger {
         self.claim.lock().close();
     }
 
+    /// Gives the next [`verdict`](Self::verdict) a head start.
+    pub fn start_check(&self) {
+        let version = self.claim.lock().steps.last().map(|it| it.to.clone());
+        version.iter().for_each(|it| self.root.start(it));
+    }
+
     /// The effect of all changes since the last verdict, or `None` if they mean nothing to
     /// TypeScript. After [`Status::StillChecking`], the next verdict covers them too.
     pub async fn verdict(&mut self, deadline: Duration) -> Option<Verdict> {

@@ -19,6 +19,10 @@ impl language::Ledger for Ledger {
         self.0.after_change(paths).await;
     }
 
+    fn start_check(&self) {
+        self.0.start_check();
+    }
+
     async fn verdict(&mut self, deadline: Duration) -> Option<Verdict> {
         self.0.verdict(deadline).await.map(verdict)
     }

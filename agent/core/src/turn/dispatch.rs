@@ -38,6 +38,7 @@ impl Turn {
         let changes =
             |call: &&&ToolCall| self.definition(call, Caller::Model).is_ok_and(|tool| tool.changes);
         let last_change = calls.iter().rfind(changes).map(|call| &call.id).filter(|_| is_judged);
+        last_change.iter().for_each(|it| self.effects.expect_verdict_after(it));
         let mut touched = Vec::new();
         for group in
             calls.chunk_by(|a, b| !self.runs_alone(a) && !self.runs_alone(b)).collect::<Vec<_>>()

@@ -27,6 +27,8 @@ pub struct Effects {
     deadline: Duration,
     /// Absent when verdicts are switched off.
     ledger: Option<Mutex<Box<dyn Ledger>>>,
+    /// The call that the next verdict follows.
+    last_call: parking_lot::Mutex<String>,
     ran_command: AtomicBool,
     /// The last verdict was "still checking".
     owed: AtomicBool,
@@ -38,11 +40,16 @@ impl Effects {
         Self {
             deadline: settings.typescript.deadline(),
             ledger: settings.typescript.enabled.then(ledger),
+            last_call: parking_lot::Mutex::default(),
             ran_command: AtomicBool::new(false),
             owed: AtomicBool::new(false),
             session,
             cancel,
         }
+    }
+
+    pub fn expect_verdict_after(&self, call_id: &str) {
+        *self.last_call.lock() = call_id.into();
     }
 
     /// Makes `changes`, and adds those that were made to `result`.
@@ -61,7 +68,13 @@ impl Effects {
         self.session.project.accept_changes().await;
         if let Some(ledger) = &self.ledger {
             let paths: Vec<_> = written.iter().map(|it| it.change.path.clone()).collect();
-            ledger.lock().await.after_change(Some(&paths)).await;
+            let mut ledger = ledger.lock().await;
+            ledger.after_change(Some(&paths)).await;
+            // The compiler can work while the diff and the checkpoint are made.
+            if *self.last_call.lock() == result.call_id {
+                ledger.start_check();
+                tokio::task::yield_now().await;
+            }
         }
 
         for (at, files::Written { change, unsaved, .. }) in written.iter().enumerate() {
