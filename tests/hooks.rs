@@ -46,6 +46,10 @@ fn prompts_are_blocked_stops_sent_back_and_slow_hooks_ended() {
     world.model.script([say("Done.")]);
     assert_has(&world.tenon(&["run", "Go."]).exits(0).stderr, &["hook timed out"]);
     assert!(!processes::any_runs("sleep 765.5"));
+
+    world.settings(hook("SessionStart", "(startup", "true"));
+    world.model.script([say("Done.")]);
+    assert_has(&world.tenon(&["run", "Go."]).exits(0).stderr, &["`(startup` cannot be read"]);
 }
 
 #[test]

@@ -63,6 +63,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
     if let Command::Extract = command {
         return Ok(tenon_web::extract_stdio().map(|()| ExitCode::SUCCESS)?);
     }
+    limit_arenas();
     let home = Home::locate()?;
     // The heavy work is the compiler's, in its own process.
     let mut builder = tokio::runtime::Builder::new_multi_thread();
@@ -95,4 +96,15 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
     // A thread that is blocked reading stdin would never let the runtime finish.
     runtime.shutdown_timeout(std::time::Duration::from_millis(50));
     code
+}
+
+/// glibc gives each thread an arena, and each would keep the memory of the largest file that it
+/// has parsed. With only one, parallel searches wait for each other.
+#[allow(unsafe_code, reason = "no safe wrapper offers mallopt")]
+fn limit_arenas() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it takes two integers, and no other thread has started.
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 2);
+    }
 }

@@ -106,12 +106,12 @@ impl Turn {
         }
         // Read afresh, since trust in a project's hook ends when its script changes.
         let settings = self.session.settings()?;
-        let groups = settings.hooks.get(event).into_iter().flatten().filter(|group| {
-            let pattern = regex::Regex::new(&format!("^(?:{})$", group.matcher));
-            subjects.is_empty()
-                || matches!(&*group.matcher, "" | "*")
-                || pattern.is_ok_and(|it| subjects.iter().any(|name| it.is_match(name)))
-        });
+        let groups = settings
+            .hooks
+            .get(event)
+            .into_iter()
+            .flatten()
+            .filter(|group| subjects.is_empty() || self.fits(&group.matcher, subjects));
         for hook in
             groups.flat_map(|it| &it.hooks).filter(|it| !it.command.is_empty()).collect::<Vec<_>>()
         {
@@ -133,6 +133,15 @@ impl Turn {
                 .await?;
         }
         Ok(said)
+    }
+
+    fn fits(&self, matcher: &str, subjects: &[&str]) -> bool {
+        let pattern = if matches!(matcher, "" | "*") { ".*" } else { matcher };
+        let Ok(pattern) = regex::Regex::new(&format!("^(?:{pattern})$")) else {
+            self.session.notice(format!("A hook did not run: its matcher `{matcher}` cannot be read as a regular expression."));
+            return false;
+        };
+        subjects.iter().any(|name| pattern.is_match(name))
     }
 
     async fn run_hook(
