@@ -87,10 +87,17 @@ fn a_slow_or_dead_server_holds_nothing_up_and_is_named() {
 
     let dead = json!({ "command": "sh", "args": ["-c", "echo 'Error: no token' >&2"] });
     world.settings(json!({ "mcpServers": { "dead": dead, "gone": { "command": "no-such" } } }));
+    world.write(".mcp.json", "{ broken");
     let run = world.tenon(&["run", "/mcp"]).exits(0);
     assert_has(
         &run.stdout,
-        &["dead: failed: Error: no token", "gone: failed:", "no-such: No such file"],
+        &[
+            "dead: failed: Error: no token",
+            "gone: failed:",
+            "no-such: No such file",
+            "Left out",
+            ".mcp.json",
+        ],
     );
 }
 

@@ -1,4 +1,5 @@
 ---Pickers for skills, sub-agents, MCP servers and plugins.
+local client = require('tenon.client')
 local input = require('tenon.input')
 local pickers = require('tenon.pickers')
 local session = require('tenon.session')
@@ -11,7 +12,7 @@ local function apply(change)
     if path then
       M.edit(path)
     else
-      require('tenon.client').notify('Done.')
+      client.notify('Done.')
     end
   end)
 end
@@ -108,6 +109,9 @@ end
 
 function M.mcp()
   session.request('library', {}, function(view)
+    for _, problem in ipairs(view.problems) do
+      client.notify(problem, vim.log.levels.WARN)
+    end
     local all = vim.tbl_map(function(it)
       local actions = { doing('Restart', input.send, '/mcp restart ' .. it.name) }
       actions[#actions + 1] = it.remote and doing('Sign in', input.send, '/mcp login ' .. it.name)

@@ -50,6 +50,7 @@ pub(super) async fn mcp(invocation: &Invocation<'_>) -> Result<Report, Error> {
         .infos(&settings)
         .iter()
         .map(|it| format!("- {}: {}", it.name, it.status))
+        .chain(session.loaded()?.problems.iter().map(|it| format!("- Left out {it}")))
         .collect();
     say(if lines.is_empty() {
         "No MCP server is set up, or trusted.".into()

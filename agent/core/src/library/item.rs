@@ -52,7 +52,7 @@ impl Item {
         path: Option<PathBuf>,
         text: Result<&str, String>,
     ) -> Self {
-        let parsed = text.and_then(|text| split(&text.replace("\r\n", "\n")));
+        let parsed = text.and_then(|text| split(&text.replace("\r\n", "\n").replace('\r', "\n")));
         let problem = parsed.as_ref().err().cloned();
         let (fields, body) = parsed.unwrap_or_default();
         let mut item = Self {
