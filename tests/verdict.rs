@@ -267,3 +267,14 @@ fn the_users_typing_is_not_blamed_on_the_agent() {
     assert_eq!(lsp.entry("turnEnd")["verdict"]["new"], 0);
     assert_has(world.model.request(1).last(), &["no new errors, 1 older."]);
 }
+
+#[test]
+fn a_property_keeps_its_constructor_when_its_static_namesake_is_checked() {
+    let filler =
+        String::from_iter((0..90).map(|n| format!("  step{n}(): number {{ return {n}; }}\n")));
+    let clock = format!(
+        "export class Clock {{\n  static now: number = 1;\n  now: number;\n  constructor() {{ this.now = 0; }}\n{filler}}}\n"
+    );
+    let world = World::typescript(&[("clock.ts", &clock)]);
+    assert_has(&world.turn(&[], [edit("clock.ts", "= 1;", "= 2;")])[0], &["no new errors"]);
+}

@@ -12,7 +12,7 @@ use crate::Options;
 use crate::change::Edited;
 use crate::graph::{File, FileId};
 use crate::needs::Needs;
-use crate::summary::{Form, Name, Ref, Unit};
+use crate::summary::{Form, Name, Ref, Summary, Unit};
 
 /// Below this many bytes left unchecked, a stand-in costs more than it saves.
 const LEAST_SAVING: usize = 1_500;
@@ -107,29 +107,10 @@ impl<'a> Selection<'a> {
             return None;
         }
         let mut dirty = dirty.clone();
-        let initializes =
-            |unit: &usize| summary.units[*unit].member.as_ref().is_some_and(|m| m.initializes);
-        let class = |unit: &usize| summary.units[*unit].decls.first()?.local;
-        let classes: FxHashSet<_> =
-            dirty.iter().filter(|unit| initializes(unit)).filter_map(class).collect();
-        dirty.extend(
-            classes.into_iter().flat_map(|name| summary.declaring(name)).filter(initializes),
-        );
-
-        // An overload's error depends on what its implementation infers.
-        let member = |unit: usize| summary.units[unit].member.as_ref().map(|it| it.name);
-        let is_named = |unit: &usize| !summary.units[*unit].is_in_class || member(*unit).is_some();
-        let names: FxHashSet<_> = dirty
-            .iter()
-            .filter(|it| is_named(it))
-            .filter_map(|it| Some((class(it)?, member(*it))))
-            .collect();
-        for (name, wanted) in names {
-            dirty.extend(
-                summary.declaring(name).filter(|unit| is_named(unit) && member(*unit) == wanted),
-            );
-        }
-
+        // A namesake may be a property that needs its constructor, and the other way round.
+        add_namesakes(summary, &mut dirty);
+        add_initializers(summary, &mut dirty);
+        add_namesakes(summary, &mut dirty);
         let clean = summary
             .units
             .iter()
@@ -245,6 +226,31 @@ impl<'a> Selection<'a> {
             focus.known.push(Stretch { from: unit.span.clone(), to: moved.get(&index).copied() });
         }
         focus
+    }
+}
+
+fn first_name(summary: &Summary, unit: usize) -> Option<Name> {
+    summary.units[unit].decls.first()?.local
+}
+
+/// Whether a property is assigned depends on the constructor's body.
+fn add_initializers(summary: &Summary, dirty: &mut FxHashSet<usize>) {
+    let initializes =
+        |unit: &usize| summary.units[*unit].member.as_ref().is_some_and(|it| it.initializes);
+    let units = dirty.iter().copied().filter(initializes);
+    let classes: FxHashSet<_> = units.filter_map(|it| first_name(summary, it)).collect();
+    dirty.extend(classes.into_iter().flat_map(|it| summary.declaring(it)).filter(initializes));
+}
+
+/// An overload's error depends on what its implementation infers.
+fn add_namesakes(summary: &Summary, dirty: &mut FxHashSet<usize>) {
+    let member = |unit: usize| summary.units[unit].member.as_ref().map(|it| it.name);
+    let is_named = |unit: &usize| !summary.units[*unit].is_in_class || member(*unit).is_some();
+    let units = dirty.iter().copied().filter(is_named);
+    let names: FxHashSet<_> =
+        units.filter_map(|it| Some((first_name(summary, it)?, member(it)))).collect();
+    for (name, wanted) in names {
+        dirty.extend(summary.declaring(name).filter(|it| is_named(it) && member(*it) == wanted));
     }
 }
 
