@@ -55,6 +55,10 @@ const TOOLCHAINS: &[&str] = &[
     "Library/pnpm",
 ];
 
+/// What the programs in a `bin` folder need from beside it. A conda environment's Node.js does not
+/// start without its OpenSSL configuration; the rest of an `ssl` folder may hold private keys.
+const BESIDE_PROGRAMS: [&str; 5] = ["lib", "libexec", "include", "ssl/openssl.cnf", "ssl/cert.pem"];
+
 /// Hidden even when a folder around them is not.
 const CREDENTIALS: &[&str] = &[
     ".aws",
@@ -172,9 +176,7 @@ fn programs() -> Vec<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_default();
     let with_libraries = env::split_paths(&path).flat_map(|bin| {
         let prefix = bin.parent().filter(|_| bin.ends_with("bin"));
-        let beside = prefix
-            .into_iter()
-            .flat_map(|it| ["lib", "libexec", "include"].map(|name| it.join(name)));
+        let beside = prefix.into_iter().flat_map(|it| BESIDE_PROGRAMS.map(|name| it.join(name)));
         beside.chain([bin.clone()]).collect::<Vec<_>>()
     });
     with_libraries.collect()

@@ -41,7 +41,9 @@ impl World {
         let choices = json!({ "defaultProvider": "m", "defaultModel": "m", "quietStartup": true });
         self.write("../home/.pi/agent/settings.json", choices.to_string());
         self.model.welcome_guests();
-        self.with_env("ANTHROPIC_BASE_URL", url.trim_end_matches("/v1"))
+        let scratch = self.home.display().to_string();
+        self.with_env("CLAUDE_CODE_TMPDIR", &scratch)
+            .with_env("ANTHROPIC_BASE_URL", url.trim_end_matches("/v1"))
             .with_env("ANTHROPIC_API_KEY", "sk-ant-for-the-scripted-model")
             .with_env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
             .with_env("PI_OFFLINE", "1")
