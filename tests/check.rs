@@ -34,16 +34,17 @@ fn watch_reports_again_after_each_change() {
     let mut child = world.command(&["check", "--watch", "--json"]).spawn().unwrap();
     let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
     let mut errors = || {
-        serde_json::from_str::<Value>(&lines.next().unwrap().unwrap()).unwrap()["errors"]
-            .as_array()
-            .unwrap()
-            .len()
+        let report: Value = lines.next().unwrap().unwrap().parse().unwrap();
+        assert_eq!(report["notes"], json!([]));
+        report["errors"].as_array().unwrap().len()
     };
     assert_eq!(errors(), 0);
-    std::fs::rename(world.root.join("src/cart.ts"), world.home.join("cart.ts")).unwrap();
-    assert_eq!(errors(), 1);
-    std::fs::rename(world.home.join("cart.ts"), world.root.join("src/cart.ts")).unwrap();
-    assert_eq!(errors(), 0);
+    for _ in 0..10 {
+        std::fs::rename(world.root.join("src/cart.ts"), world.home.join("cart.ts")).unwrap();
+        assert_eq!(errors(), 1);
+        std::fs::rename(world.home.join("cart.ts"), world.root.join("src/cart.ts")).unwrap();
+        assert_eq!(errors(), 0);
+    }
     processes::signal("-INT", child.id());
     assert!(child.wait().unwrap().success());
 }

@@ -70,7 +70,7 @@ impl Workspace {
                 && !kind::is_declaration(file)
                 && !state.coverage.covers(file)
                 && state.gap_at(file).is_none()
-                && file.exists()
+                && !state.removed.contains(*file)
         };
         let left_out: Vec<_> = state.sources.iter().filter(is_left_out).collect();
         if !left_out.is_empty() {

@@ -234,6 +234,13 @@ fn settle(
     state.compilers.dedup();
     state.notes = projects.notes();
     state.sources = projects.sources.clone();
+    for (path, change) in changed {
+        if *change == Change::Removed && state.sources.binary_search(path).is_ok() {
+            Arc::make_mut(&mut state.removed).insert(path.clone());
+        } else if state.removed.contains(path) {
+            Arc::make_mut(&mut state.removed).remove(path);
+        }
+    }
 
     let differing = paths.into_iter().filter(|path| {
         if state.gap_at(path).is_some_and(|gap| gap.is_failure) {

@@ -47,6 +47,8 @@ pub struct State {
     pub compilers: Vec<String>,
     /// The TypeScript files that the last walk found.
     pub sources: Arc<Vec<PathBuf>>,
+    /// Those of them that are gone in this version, whatever is on disk by now.
+    pub removed: Arc<FileSet>,
     /// No error in it comes from a cache that an edit could have spoiled.
     pub is_audited: bool,
     /// The compiler may have seen some later change.
