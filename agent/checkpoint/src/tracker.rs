@@ -6,6 +6,7 @@ use std::sync::Arc;
 use tenon_store::Result;
 use tenon_watch::{Changes, Cursor};
 use tokio::sync::Mutex;
+use tokio::task::{JoinError, JoinHandle};
 
 use crate::baseline::Baseline;
 use crate::{Record, Store};
@@ -70,14 +71,19 @@ impl Tracker {
             *slot = Some((cursor, baseline));
             Ok(record)
         };
-        tokio::spawn(work)
-            .await
-            .unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
+        joined(tokio::spawn(work)).await
     }
 }
 
 async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    tokio::task::spawn_blocking(work)
-        .await
-        .unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
+    joined(tokio::task::spawn_blocking(work)).await
+}
+
+async fn joined<T>(task: JoinHandle<T>) -> T {
+    match task.await.map_err(JoinError::try_into_panic) {
+        Ok(value) => value,
+        Err(Ok(panic)) => std::panic::resume_unwind(panic),
+        // The runtime is shutting down, and drops the caller too.
+        Err(Err(_)) => std::future::pending().await,
+    }
 }

@@ -35,11 +35,16 @@ pub async fn serve(mut service: LspService<impl LanguageServer>, socket: ClientS
                 Some(request) = to_client.next() => serde_json::to_vec(&request),
                 response = outbox.recv() => match response.flatten() {
                     Some(response) => serde_json::to_vec(&response),
-                    None => return Ok(()),
+                    None => break,
                 },
             };
-            framing::write(&mut stdout, &body?).await?;
+            let Ok(body) = body else { break };
+            if framing::write(&mut stdout, &body).await.is_err() {
+                break;
+            }
         }
+        // tower-lsp logs an error for each notification that nobody takes.
+        tokio::spawn(to_client.count());
     });
     let respond = move |response| drop(responses.send(response));
 
@@ -84,7 +89,7 @@ pub async fn serve(mut service: LspService<impl LanguageServer>, socket: ClientS
         }
     }
     respond(None);
-    let _: Result<std::io::Result<()>, _> = writer.await;
+    writer.await.ok();
     shut_down
 }
 

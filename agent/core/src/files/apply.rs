@@ -77,8 +77,8 @@ pub async fn apply<'a>(
     let steps = tokio::task::spawn_blocking(move || {
         all.iter().map(|change| prepare(&*shared, change)).collect::<Result<Vec<_>, _>>()
     });
-    let steps =
-        steps.await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))?;
+    let first = || changes.first().map(|it| it.path.clone()).unwrap_or_default();
+    let steps = steps.await.map_err(|error| ApplyError::Failed(first(), error.to_string()))??;
     let mut steps: Vec<_> = changes.iter().zip(steps).collect();
     // An editor may refuse, so it goes first; a removal goes last, so that a move never loses a file.
     steps.sort_by_key(|(_, step)| match step {
