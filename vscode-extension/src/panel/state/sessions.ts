@@ -70,7 +70,8 @@ function receive(push: Push): void {
       apply(push.events);
       break;
     case "settingsChanged":
-      attempt(comeBack());
+      // A session that is on its way brings the settings, and must not lose to the one that is open.
+      if (!sinceRequest) attempt(comeBack());
       break;
     case "devices":
       setState({ devices: push.list });
