@@ -72,5 +72,5 @@ await inVsCode(async (user) => {
   await page.getByRole("tab", { name: /Simple Browser/ }).waitFor();
   await user.shoot("devices");
   await user.click("Ask Agent to integrate");
-  assert.match(await user.input.inputValue(), /^\/bricks-ctor .*\n.*ggml-llm/);
+  await user.hasInput(/^\/bricks-ctor .*\n.*ggml-llm/);
 });

@@ -38,7 +38,7 @@ await inVsCode(
     await page.getByRole("button", { name: "Show", exact: true }).click();
     await user.button("Run").waitFor();
 
-    await user.command("Developer: Reload Webviews");
+    await user.reload("Webviews");
     await user.button("Run").waitFor();
     const servers = execFileSync("pgrep", ["-g", String(user.pid), "-x", "tenon"], {
       encoding: "utf8",
@@ -48,7 +48,7 @@ await inVsCode(
     await user.shoot("resume");
     await user.click("Resume");
     await user.button("Run").waitFor();
-    await user.command("Developer: Reload Window");
+    await user.reload("Window");
     await user.click("Resume");
     await user.sees("Back again.");
     assert.equal(await user.input.inputValue(), "Then write docs");

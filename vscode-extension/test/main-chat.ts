@@ -38,7 +38,7 @@ await inVsCode(
     await user.sees("Outcome: Aborted");
     await user.shoot("reported");
 
-    await user.command("Developer: Reload Webviews");
+    await user.reload("Webviews");
     await user.click("Start a session in beta");
     await user.sees("What should change?");
     await user.command("Tenon: Show Sessions");

@@ -6,11 +6,12 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import { createInterface } from "node:readline";
-import { chromium, type Page } from "playwright-core";
+import { chromium, errors, type Page } from "playwright-core";
 
 const data = join(homedir(), "code");
 const folders = ["--user-data-dir", data, "--extensions-dir", join(data, "extensions")];
 const env = { ...process.env, EXTENSIONS_GALLERY: "{}" };
+const PATIENCE = Number(process.env.TENON_PATIENCE ?? 60_000);
 const SETTINGS = {
   "chat.disableAIFeatures": true,
   "editor.formatOnSave": true,
@@ -56,7 +57,7 @@ export async function inVsCode(
       if ((address = /listening on (http\S+)/.exec(line)?.[1])) break;
     }
     server.stdout.resume();
-    page.setDefaultTimeout(Number(process.env.TENON_PATIENCE ?? 60_000));
+    page.setDefaultTimeout(PATIENCE);
     await page.goto(
       `${String(address)}?${options.query ?? `folder=${encodeURIComponent(process.cwd())}`}`,
     );
@@ -70,24 +71,43 @@ export async function inVsCode(
   }
 }
 
+/**
+ * Repeats a gesture until it takes. VS Code closes its pickers and menus when the focus moves or
+ * new diagnostics arrive, and on a busy machine those come at any time.
+ */
+export async function insist(gesture: (briefly: { timeout: number }) => Promise<void>) {
+  const end = Date.now() + PATIENCE;
+  for (let timeout = 2000; ; timeout += 2000) {
+    try {
+      await gesture({ timeout });
+      return;
+    } catch (error) {
+      if (!(error instanceof errors.TimeoutError) || Date.now() > end) throw error;
+    }
+  }
+}
+
 export type User = ReturnType<typeof userOf>;
 
 function userOf(page: Page, pid: number) {
   const panel = page.frameLocator("iframe.webview.ready[src*=tenon]").frameLocator("#active-frame");
   const input = panel.getByRole("textbox", { name: "Message", exact: true });
   const button = (name: string | RegExp) => panel.getByRole("button", { name, exact: true }).last();
-  async function pick(text: string) {
-    await page.locator(".quick-input-box input").fill(text);
+  const search = page.locator(".quick-input-box input");
+  async function pick(text: string, wait = {}) {
+    await search.fill(text, wait);
     await page
       .locator(".quick-input-list .label-name")
       .getByText(text.replace(">", ""), { exact: true })
       .first()
-      .click();
+      .click(wait);
   }
-  async function quickly(text: string) {
-    await page.locator(".command-center-center").click();
-    await pick(text);
-  }
+  const quickly = (text: string) =>
+    insist(async (briefly) => {
+      if (await search.isVisible()) await search.press("Escape", briefly);
+      await page.locator(".command-center-center").click(briefly);
+      await pick(text, briefly);
+    });
   return {
     page,
     pid,
@@ -107,9 +127,16 @@ function userOf(page: Page, pid: number) {
         .click(),
     async answer(prompt: string, text: string) {
       await page.locator(".quick-input-message", { hasText: prompt }).waitFor();
-      await page.locator(".quick-input-box input").fill(text);
-      await page.keyboard.press("Enter");
+      await search.fill(text);
+      await search.press("Enter");
     },
+    /** Returns once the new panel is there: the old one goes on taking clicks for a while. */
+    async reload(what: "Webviews" | "Window") {
+      await panel.locator("main").evaluate((it: Element) => it.classList.add("old"));
+      await quickly(`>Developer: Reload ${what}`);
+      await panel.locator("main:not(.old)").waitFor();
+    },
+    hasInput: (text: string | RegExp, wait = {}) => input.filter({ hasText: text }).waitFor(wait),
     async send(text: string, key = "Control+Enter") {
       await input.fill(text);
       await input.press(key);

@@ -4,7 +4,7 @@ import { inVsCode } from "./user.ts";
 
 await inVsCode(async (user) => {
   const { page, panel, input } = user;
-  const shows = (text: RegExp) => input.filter({ hasText: text }).waitFor({ timeout: 120_000 });
+  const shows = (text: RegExp) => user.hasInput(text, { timeout: 120_000 });
   await user.toggleChat();
   await user.click("Dictate");
   await user.sees("The voice runtime is not installed");

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { inVsCode } from "./user.ts";
+import { insist, inVsCode } from "./user.ts";
 
 await inVsCode(async (user) => {
   const { page, panel } = user;
@@ -60,11 +60,16 @@ await inVsCode(async (user) => {
   await page.locator(".view-line", { hasText: "// mine" }).waitFor();
 
   await user.openFile("checkout.ts");
-  await page.locator(".squiggly-error").first().waitFor();
-  await page.keyboard.press("F8");
-  await page.locator(".marker-widget").waitFor();
-  await page.keyboard.press("Control+.");
-  await page.locator(".action-widget .title", { hasText: "Fix with Tenon" }).waitFor();
+  await page.getByRole("tab", { name: /^checkout.ts/, selected: true }).waitFor();
+  await insist(async (briefly) => {
+    await page.keyboard.press("Escape");
+    await page.locator(".view-line", { hasText: "import" }).first().click(briefly);
+    await page.locator(".squiggly-error").first().waitFor(briefly);
+    await page.keyboard.press("F8");
+    await page.locator(".marker-widget").waitFor(briefly);
+    await page.keyboard.press("Control+.");
+    await page.locator(".action-widget .focused", { hasText: "Fix with Tenon" }).waitFor(briefly);
+  });
   await page.keyboard.press("Enter");
   await user.sees("It lacks the tax rate.");
 });
