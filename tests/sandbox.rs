@@ -199,6 +199,30 @@ fn npm_installs_through_the_gate_with_the_users_registry_and_then_tests() {
     }
 }
 
+/// As above. The mock serves the repository's files, which git can fetch from.
+#[test]
+fn git_fetches_through_the_gate() {
+    for world in World::in_each_sandbox(&[("../remote/a.txt", "a")]) {
+        let commit = "-c user.name=T -c user.email=t@example.com commit -m Theirs";
+        for args in ["init -b main", "add .", commit, "update-server-info"] {
+            world.git(&[vec!["-C", "../remote"], args.split(' ').collect()].concat());
+        }
+        world.git(&["init"]);
+        let files = world.root.join("../remote/.git");
+        let proxy = serve(move |request| {
+            let address = request.split([' ', '?']).nth(1).unwrap();
+            std::fs::read(files.join(address.trim_start_matches("http://git.invalid/")))
+                .unwrap_or_default()
+        });
+        let world = world.with_env("HTTP_PROXY", &format!("http://127.0.0.1:{proxy}"));
+        let fetch =
+            || bash("git fetch -q http://git.invalid/ main && git log --format=%s FETCH_HEAD");
+
+        assert_has(&world.turn(AUTO, [fetch()])[0], &["did not let it connect to git.invalid"]);
+        assert_eq!(world.turn(ALL, [fetch()])[0], "Theirs");
+    }
+}
+
 #[test]
 fn leaving_the_sandbox_always_asks() {
     let world = World::new(&[]);
