@@ -20,6 +20,7 @@ fn the_official_client_drives_a_whole_session() {
     let run = Run::from(node.output().unwrap());
     assert!(run.code == Some(0) && run.stderr.is_empty(), "{}", run.stderr);
     assert_has(&world.tenon(&["sessions"]).stdout, &["Change it"]);
+    assert_has(world.model.request(5).last(), &["`````\n````\nfenced\n````\n`````"]);
 }
 
 #[test]

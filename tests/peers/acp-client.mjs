@@ -53,8 +53,14 @@ await agent.request(initialize, {
 const args = [`${import.meta.dirname}/awkward-mcp.mjs`];
 const mcpServers = [{ name: "odd", command: "node", args, env: [] }];
 const { sessionId } = await agent.request(session.new, { cwd, mcpServers });
-const prompt = (text) =>
-  agent.request(session.prompt, { sessionId, prompt: [{ type: "text", text }] });
+const prompt = (text, ...more) =>
+  agent.request(session.prompt, { sessionId, prompt: [{ type: "text", text }, ...more] });
+
+// Another session in the same folder has its own servers, and takes none away.
+const other = await agent.request(session.new, { cwd, mcpServers: [] });
+await agent.request(session.prompt, { ...other, prompt: [{ type: "text", text: "/mcp" }] });
+assert.match(told(), /available_commands.*No MCP server/);
+
 const chosen = await agent.request(session.setConfigOption, {
   sessionId,
   configId: "model",
@@ -63,15 +69,15 @@ const chosen = await agent.request(session.setConfigOption, {
 assert.equal(chosen.configOptions.find((it) => it.id === "model").currentValue, "gpt/gpt");
 
 assert.equal((await prompt("Change it")).stopReason, "end_turn");
-assert.match(
-  told(),
-  /available_commands.*"kind":"edit".*"oldText":"\/\/ unsaved.*TS2322.*ran grow.*Do/,
-);
+assert.match(told(), /"kind":"edit".*"oldText":"\/\/ unsaved.*TS2322.*ran grow.*Do/);
 assert.match(asked.join(), /echo hi.*mcp__odd__grow/);
 assert.equal(readFileSync("a.ts", "utf8"), "// unsaved\nexport const a: number = 2;\n");
 
 const streaming = new Promise((resolve) => (onText = (text) => text?.includes("ing") && resolve()));
-const hanging = prompt("Go on");
+const hanging = prompt("Go on", {
+  type: "resource",
+  resource: { uri: "untitled:notes", text: "````\nfenced\n````" },
+});
 await streaming;
 told();
 await agent.request(session.load, { sessionId, cwd, mcpServers });
@@ -88,10 +94,10 @@ assert.match(told(), /Plan mode is off/);
 const { sessions } = await agent.request(session.list, { cwd });
 assert.deepEqual(
   sessions.map((it) => it.title),
-  ["Change it", "On an engine"],
+  ["Change it", "/mcp", "On an engine"],
 );
 const refused = agent.request(session.load, {
-  sessionId: sessions[1].sessionId,
+  sessionId: sessions[2].sessionId,
   cwd,
   mcpServers: [],
 });

@@ -17,7 +17,7 @@ use crate::project::Project;
 use crate::secrets::Secrets;
 use crate::session::{self, Session};
 use crate::settings::{self, Loaded, Overrides, Settings};
-use crate::{DeviceRow, EngineInfo, Error, Home, MAIN, McpServer, engine, files};
+use crate::{DeviceRow, EngineInfo, Error, Home, MAIN, engine, files};
 
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(300);
 
@@ -37,17 +37,11 @@ pub(crate) struct Services {
     pub drivers: TaskTracker,
     /// What the last scan found.
     pub devices: Mutex<Vec<DeviceRow>>,
-    /// The MCP servers that an ACP client brought for each root.
-    guests: Mutex<HashMap<PathBuf, Vec<(String, McpServer)>>>,
 }
 
 impl Services {
     pub fn settings(&self, root: &Path) -> Result<Loaded, Error> {
-        let mut loaded = settings::load(&self.home, root, self.overrides)?;
-        loaded
-            .settings
-            .mcp_servers
-            .extend(self.guests.lock().get(root).cloned().unwrap_or_default());
+        let loaded = settings::load(&self.home, root, self.overrides)?;
         self.secrets.write().learn(loaded.settings.endpoints().keys());
         Ok(loaded)
     }
@@ -95,7 +89,6 @@ impl Agent {
                 web: tenon_web::Reader::new(tenon_sandbox::own_executable()),
                 secrets: RwLock::default(),
                 devices: Mutex::default(),
-                guests: Mutex::default(),
                 store,
                 drivers,
                 home,
@@ -209,11 +202,6 @@ impl Agent {
     pub async fn engines(&self, root: Option<&Path>) -> Result<Vec<EngineInfo>, Error> {
         let engines = engine::all(&self.settings(root)?);
         Ok(futures::future::join_all(engines.iter().map(|it| it.info(&self.services.home))).await)
-    }
-
-    /// Adds a client's MCP servers to a session's project, for as long as this process runs.
-    pub fn host_servers(&self, session: &Session, servers: Vec<(String, McpServer)>) {
-        self.services.guests.lock().insert(session.root().into(), servers);
     }
 
     pub fn abort_all(&self) {

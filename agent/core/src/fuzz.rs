@@ -78,7 +78,7 @@ fn no_text_breaks_a_parser_or_its_promise() {
         assert!(tenon_mcp::expand(&a).is_ok() || a.contains("${"));
         assert!(bricks::use_in(&a) != Some(true) || !a.contains([';', '|', '\n']));
         assert!(text::digest(&[a.clone(), b.clone()], 5, 9).len() <= 9);
-        let block = fenced(&a);
+        let block = fenced("", &a);
         assert!(block.lines().next().is_some_and(|fence| !a.contains(fence)));
         if let Ok(replaced) = replace::replace(a.as_bytes(), &b, "NEW", false) {
             assert!(text::decode(&replaced.bytes).contains("NEW"));

@@ -16,6 +16,13 @@ use crate::settings::Settings;
 /// The longest tool name that every provider accepts.
 const MAX_NAME: usize = 64;
 
+/// The servers that an ACP client brings to a session, by name.
+pub type Guests = BTreeMap<String, tenon_mcp::Config>;
+
+/// A project's running servers. Sessions share them if they have the same guests.
+#[derive(Default)]
+pub struct Pools(Mutex<Vec<(Guests, Arc<Servers>)>>);
+
 #[derive(Default)]
 pub struct Servers(Mutex<BTreeMap<String, Arc<Server>>>);
 
@@ -37,6 +44,20 @@ pub struct Remote {
     pub server: Arc<Server>,
     /// What its server calls it.
     pub own_name: String,
+}
+
+impl Pools {
+    fn with(&self, guests: &Guests) -> Arc<Servers> {
+        let mut pools = self.0.lock();
+        match pools.iter().find(|it| it.0 == *guests) {
+            Some(pool) => pool.1.clone(),
+            None => pools.push_mut((guests.clone(), Arc::default())).1.clone(),
+        }
+    }
+
+    pub fn stop(&self) {
+        self.0.lock().iter().for_each(|it| it.1.stop(None));
+    }
 }
 
 impl Servers {
@@ -110,6 +131,15 @@ impl Servers {
 }
 
 impl crate::Session {
+    /// Gives this session and its sub-agents a client's servers, for as long as this process runs.
+    pub fn host_servers(&self, guests: Guests) {
+        *self.guests.lock() = guests;
+    }
+
+    pub(crate) fn servers(&self) -> Arc<Servers> {
+        self.project.servers.with(&self.guests.lock())
+    }
+
     pub(crate) fn surroundings(&self, settings: &Settings) -> Surroundings {
         Surroundings {
             root: self.root().into(),
@@ -120,7 +150,7 @@ impl crate::Session {
     }
 
     pub(crate) fn start_servers(&self, settings: &Settings) {
-        self.project.servers.sync(settings, &self.surroundings(settings));
+        self.servers().sync(settings, &self.surroundings(settings));
     }
 }
 

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use tenon_checkpoint::{Store, Tracker};
 use tenon_sandbox::{Config, Confinement, Sandbox};
 
-use crate::mcp::Servers;
+use crate::mcp::Pools;
 use crate::mentions::Mentions;
 use crate::settings::Settings;
 use crate::{Error, Home, files, library};
@@ -28,7 +28,7 @@ pub struct Project {
     sandbox: tokio::sync::Mutex<Option<(Bounds, Arc<Sandbox>)>>,
     checkpoints: Mutex<Option<(Store, Tracker)>>,
     pub mentions: Mentions,
-    pub servers: Servers,
+    pub servers: Pools,
 }
 
 /// The settings that a sandbox is built from.
@@ -103,7 +103,7 @@ impl Project {
 
     /// Ends what the sandbox still runs, and removes its temporary folder.
     pub async fn close(&self) {
-        self.servers.stop(None);
+        self.servers.stop();
         self.sandbox.lock().await.take();
     }
 }

@@ -31,3 +31,4 @@ pub use model::{Model, ModelInfo};
 pub use search::{Findings, Source};
 pub use thinking::Thinking;
 pub use vendor::Vendor;
+pub use wire::{items, text};

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use tenon_acp::Failure;
-use tenon_agent::{Attachment, Draft, Error, McpServer, Session};
+use tenon_agent::{Attachment, Draft, Error, McpServer, Session, fenced};
+use tenon_models::{items, text};
 
 use super::updates::{self, Updates};
 use super::{Attached, Server, modes, tell};
@@ -25,16 +26,16 @@ impl Server {
             "session/list" => self.list(params),
             "session/new" => self
                 .agent
-                .create(text(params, "cwd").as_ref(), None)
+                .create(text(&params["cwd"]).as_ref(), None)
                 .and_then(|it| self.attach(it, params, false)),
             "session/load" | "session/resume" => self
                 .agent
-                .open(text(params, "sessionId"))
+                .open(text(&params["sessionId"]))
                 .and_then(|it| self.attach(it, params, method == "session/load")),
-            "session/set_mode" => self.choose(params, "mode", text(params, "modeId")),
-            "session/set_model" => self.choose(params, "model", text(params, "modelId")),
+            "session/set_mode" => self.choose(params, "mode", text(&params["modeId"])),
+            "session/set_model" => self.choose(params, "model", text(&params["modelId"])),
             "session/set_config_option" => {
-                self.choose(params, text(params, "configId"), text(params, "value"))
+                self.choose(params, text(&params["configId"]), text(&params["value"]))
             }
             "session/prompt" => match self.prompt(params) {
                 Ok(true) => return Ok(None),
@@ -75,7 +76,7 @@ impl Server {
     fn list(&self, params: &Value) -> Result<Value, Error> {
         let mut all = self.agent.list(params["cwd"].as_str().map(Path::new), "", false)?;
         all.retain(|it| !it.main);
-        let first = text(params, "cursor").parse().unwrap_or(0);
+        let first = text(&params["cursor"]).parse().unwrap_or(0);
         let sessions = all.iter().skip(first).take(PAGE).map(|it| {
             let updated =
                 jiff::Timestamp::from_millisecond(it.updated).unwrap_or_default().to_string();
@@ -97,7 +98,7 @@ impl Server {
                 "This session runs on {engine}. Go on with it in Tenon's own chat."
             )));
         }
-        self.agent.host_servers(&session, items(params, "mcpServers").map(server).collect());
+        session.host_servers(items(&params["mcpServers"]).iter().map(server).collect());
         if replays {
             updates::replay(&snapshot.entries).for_each(|it| tell(&self.peer, &session, it));
         }
@@ -125,17 +126,17 @@ impl Server {
     fn prompt(&mut self, params: &Value) -> Result<bool, Error> {
         let session = self.find(params)?.session.clone();
         let (mut words, mut attachments) = (String::new(), Vec::new());
-        for block in items(params, "prompt") {
+        for block in items(&params["prompt"]) {
             let uri =
                 block["uri"].as_str().or(block["resource"]["uri"].as_str()).unwrap_or_default();
             let place = paths::real(uri)
                 .map_or(uri.into(), |it| format!("@{}", tenon_agent::shown(&it, session.root())));
-            match (text(block, "type"), block["resource"]["text"].as_str()) {
-                ("text", _) => words += text(block, "text"),
+            match (text(&block["type"]), block["resource"]["text"].as_str()) {
+                ("text", _) => words += text(&block["text"]),
                 ("image", _) => {
-                    attachments.push(Attachment::Image { data: text(block, "data").into() })
+                    attachments.push(Attachment::Image { data: text(&block["data"]).into() })
                 }
-                (_, Some(content)) => words += &format!(" {place}:\n````\n{content}\n````\n"),
+                (_, Some(content)) => words += &format!(" {place}:\n{}", fenced("", content)),
                 _ => words += &format!(" {place} "),
             }
         }
@@ -150,24 +151,19 @@ impl Server {
 }
 
 fn server(entry: &Value) -> (String, McpServer) {
-    let pairs = |key| {
-        items(entry, key).map(|it| (text(it, "name").into(), text(it, "value").into())).collect()
+    let pairs = |key: &str| {
+        items(&entry[key])
+            .iter()
+            .map(|it| (text(&it["name"]).into(), text(&it["value"]).into()))
+            .collect()
     };
     let server = McpServer {
         command: entry["command"].as_str().map(Into::into),
-        args: items(entry, "args").filter_map(Value::as_str).map(Into::into).collect(),
+        args: items(&entry["args"]).iter().filter_map(Value::as_str).map(Into::into).collect(),
         env: pairs("env"),
         url: entry["url"].as_str().map(Into::into),
         headers: pairs("headers"),
         timeout_seconds: None,
     };
-    (text(entry, "name").into(), server)
-}
-
-fn text<'a>(value: &'a Value, key: &str) -> &'a str {
-    value[key].as_str().unwrap_or_default()
-}
-
-fn items<'a>(value: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
-    value[key].as_array().into_iter().flatten()
+    (text(&entry["name"]).into(), server)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use tenon_agent::log::{Body, Entry, FileDiff, ToolResult, ToolStatus};
-use tenon_agent::{Session, Update};
+use tenon_agent::{Session, Update, fenced};
 use tenon_models::{Block, ToolCall};
 
 const OUTPUT_TAIL: usize = 8 << 10;
@@ -73,7 +73,7 @@ impl Updates {
                 let patches = report
                     .diffs
                     .iter()
-                    .map(|it| format!("{}\n````diff\n{}````\n", it.path.display(), it.patch));
+                    .map(|it| format!("{}\n{}", it.path.display(), fenced("diff", &it.patch)));
                 vec![remark(&(String::from_iter(patches) + &report.text))]
             }
             Body::TurnEnd(end) => end.verdict.iter().map(|it| remark(&it.text)).collect(),
@@ -142,7 +142,7 @@ pub fn hunks(diff: &FileDiff) -> Vec<Value> {
 
 /// Text that the client does not read as Markdown.
 pub fn plain(text: &str) -> Value {
-    json!({ "type": "content", "content": { "type": "text", "text": tenon_agent::fenced(text) } })
+    json!({ "type": "content", "content": { "type": "text", "text": fenced("", text) } })
 }
 
 fn remark(text: &str) -> Value {

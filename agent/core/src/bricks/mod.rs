@@ -53,12 +53,16 @@ fn config() -> Value {
 }
 
 pub fn profiles() -> Vec<Profile> {
+    profiles_in(&config())
+}
+
+fn profiles_in(config: &Value) -> Vec<Profile> {
     let profile = |(name, it): (&String, &Value)| Profile {
         name: name.clone(),
         workspace: it["workspaceName"].as_str().unwrap_or(name).into(),
         workspace_id: it["workspaceId"].as_str().unwrap_or_default().into(),
     };
-    config()["tokens"].as_object().into_iter().flatten().map(profile).collect()
+    config["tokens"].as_object().into_iter().flatten().map(profile).collect()
 }
 
 /// The user's own `bricks`, or else the one that Tenon has installed.
@@ -108,10 +112,10 @@ impl Session {
     /// A project's is the one of its workspace, and the main chat's is chosen. Else it is the CLI's.
     pub(crate) fn profile(&self) -> Option<Profile> {
         let (app, is_main) = (Application::of(self.root()), self.project.is_main);
-        let all = (is_main || app.is_some()).then(profiles)?;
+        let config = (is_main || app.is_some()).then(config)?;
+        let all = profiles_in(&config);
         let (workspace, chosen) =
             (app.and_then(|it| it.workspace_id), self.standing().ok()?.profile);
-        let current = config()["currentProfile"].take();
         let is_own = |it: &&Profile| {
             if is_main {
                 Some(&it.name) == chosen.as_ref()
@@ -119,7 +123,10 @@ impl Session {
                 Some(&it.workspace_id) == workspace.as_ref()
             }
         };
-        all.iter().find(is_own).or(all.iter().find(|it| current == it.name)).cloned()
+        all.iter()
+            .find(is_own)
+            .or(all.iter().find(|it| config["currentProfile"] == it.name))
+            .cloned()
     }
 
     pub fn set_profile(&self, name: &str) -> Result<(), Error> {

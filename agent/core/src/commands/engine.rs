@@ -1,10 +1,8 @@
 //! `/engine` and `/option`.
 
-use futures::future::join_all;
-
 use super::{Invocation, first_word, offer_trust, say};
 use crate::Error;
-use crate::engine::{self, Connection, Engine};
+use crate::engine::{Connection, Engine};
 use crate::log::Report;
 use crate::turn::showing;
 
@@ -13,7 +11,7 @@ pub(super) async fn choose(invocation: &Invocation<'_>) -> Result<Report, Error>
     let (settings, home) = (session.settings()?, &session.services.home);
     match first_word(invocation.arguments) {
         ("", _) => {
-            let infos = join_all(engine::all(&settings).iter().map(|it| it.info(home))).await;
+            let infos = session.agent()?.engines(Some(session.root())).await?;
             let lines =
                 infos.iter().map(|it| format!("\n- {} ({}): {}", it.id, it.name, it.status));
             say(format!("- tenon (the built-in agent){}", String::from_iter(lines)))

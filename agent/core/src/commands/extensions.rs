@@ -6,13 +6,14 @@ use super::{Invocation, first_word, say};
 use crate::Error;
 use crate::library::{LibraryChange, plugins};
 use crate::log::Report;
+use crate::settings::Loaded;
 
 pub(super) async fn mcp(invocation: &Invocation<'_>) -> Result<Report, Error> {
     let (session, (action, name)) = (invocation.session, first_word(invocation.arguments));
-    let (settings, project) = (session.settings()?, &session.project);
+    let (Loaded { settings, problems, .. }, servers) = (session.loaded()?, session.servers());
     match (action, settings.mcp_servers.get(name)) {
         ("", _) => {}
-        ("restart", Some(_)) => project.servers.stop(Some(name)),
+        ("restart", Some(_)) => servers.stop(Some(name)),
         ("login", Some(config)) => {
             let fail = |why: String| Error::Failed(format!("The sign-in to {name} failed: {why}."));
             let callback = Callback::open(0).await?;
@@ -35,7 +36,7 @@ pub(super) async fn mcp(invocation: &Invocation<'_>) -> Result<Report, Error> {
                 .finish(code, &state, query.get("iss").map(String::as_str))
                 .await
                 .map_err(fail)?;
-            project.servers.stop(Some(name));
+            servers.stop(Some(name));
         }
         _ => {
             return Err(Error::Invalid(
@@ -44,13 +45,12 @@ pub(super) async fn mcp(invocation: &Invocation<'_>) -> Result<Report, Error> {
         }
     }
     session.start_servers(&settings);
-    invocation.until_aborted(project.servers.settle(None)).await?;
-    let lines: Vec<_> = project
-        .servers
+    invocation.until_aborted(servers.settle(None)).await?;
+    let lines: Vec<_> = servers
         .infos(&settings)
         .iter()
         .map(|it| format!("- {}: {}", it.name, it.status))
-        .chain(session.loaded()?.problems.iter().map(|it| format!("- Left out {it}")))
+        .chain(problems.iter().map(|it| format!("- Left out {it}")))
         .collect();
     say(if lines.is_empty() {
         "No MCP server is set up, or trusted.".into()

@@ -1,8 +1,9 @@
 //! Puts an engine's request for permission on an approval card, with the engine's own answers.
 
 use serde_json::{Value, json};
+use tenon_models::items;
 
-use super::relay::{diffs, items, title};
+use super::relay::{diffs, title};
 use crate::approval::{Approval, Subject};
 use crate::session::Due;
 use crate::tools::Definition;

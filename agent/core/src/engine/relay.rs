@@ -1,7 +1,7 @@
 //! Turns an engine's updates into the events and entries that Tenon's own agent would make.
 
 use serde_json::{Value, json};
-use tenon_models::{Block, Image, Reply, ToolCall};
+use tenon_models::{Image, Stop, ToolCall, items};
 
 use crate::event::Update;
 use crate::files::{self, text};
@@ -65,7 +65,7 @@ impl<'a> Relay<'a> {
             if news["sessionUpdate"] == "tool_call_update" {
                 return Ok(news.clone());
             }
-            self.flush(None)?;
+            self.session.log_streamed(None, Stop::Complete)?;
             self.running.push((json!({}), String::new()));
         }
         let at = known.unwrap_or(self.running.len() - 1);
@@ -97,7 +97,7 @@ impl<'a> Relay<'a> {
         while !self.running.is_empty() {
             self.end(0, ToolStatus::Interrupted)?;
         }
-        self.flush(None)
+        self.session.log_streamed(None, Stop::Complete)
     }
 
     fn end(&mut self, at: usize, status: ToolStatus) -> Result<(), Error> {
@@ -132,23 +132,10 @@ impl<'a> Relay<'a> {
 
     fn record(&self, name: &str, input: &Value, result: ToolResult) -> Result<(), Error> {
         let arguments = if input.is_null() { String::new() } else { input.to_string() };
-        self.flush(Some(ToolCall {
-            id: result.call_id.clone(),
-            name: name.into(),
-            arguments,
-            provider: None,
-        }))?;
+        let call =
+            ToolCall { id: result.call_id.clone(), name: name.into(), arguments, provider: None };
+        self.session.log_streamed(Some(call), Stop::Complete)?;
         self.session.append(Body::ToolResult(result.into()))
-    }
-
-    /// Puts what has been streamed into the log, and `call` after it.
-    fn flush(&self, call: Option<ToolCall>) -> Result<(), Error> {
-        let mut blocks = self.session.live().blocks();
-        blocks.extend(call.map(Block::ToolCall));
-        if blocks.is_empty() {
-            return Ok(());
-        }
-        self.session.append(Body::Assistant(Reply { blocks, ..Reply::default() }))
     }
 }
 
@@ -163,8 +150,4 @@ pub fn diffs(call: &Value) -> Vec<FileDiff> {
         Some(files::diff::between(it["path"].as_str()?.as_ref(), before, after))
     };
     items(&call["content"]).iter().filter_map(diff).collect()
-}
-
-pub fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }

@@ -52,13 +52,12 @@ pub enum LibraryChange {
 
 impl Session {
     pub(crate) fn library(&self) -> Result<Library, Error> {
+        Ok(self.library_if(self.loaded()?.trusts_library))
+    }
+
+    pub(crate) fn library_if(&self, is_trusted: bool) -> Library {
         let root = Some(self.root()).filter(|_| !self.project.is_main);
-        Ok(Library::load(
-            &self.services.home,
-            root,
-            self.loaded()?.trusts_library,
-            self.uses_bricks(),
-        ))
+        Library::load(&self.services.home, root, is_trusted, self.uses_bricks())
     }
 
     /// Also starts the MCP servers, so that there is a state to show.
@@ -72,7 +71,7 @@ impl Session {
             waiting.map(|name| format!("{name} waits for the project to be trusted: send /trust.")),
         );
         let (servers, marketplaces) =
-            (self.project.servers.infos(&settings), plugins::marketplaces(home));
+            (self.servers().infos(&settings), plugins::marketplaces(home));
         Ok(LibraryView {
             items: self.library()?.0.into_iter().filter(|it| !it.unlisted).collect(),
             servers,
@@ -99,12 +98,8 @@ impl Session {
             }
             LibraryChange::AddServer { line, global } => self.add_server(&line, global)?,
             LibraryChange::DeleteServer { name } => {
-                let server = self
-                    .project
-                    .servers
-                    .infos(&self.settings()?)
-                    .into_iter()
-                    .find(|it| it.name == name);
+                let server =
+                    self.servers().infos(&self.settings()?).into_iter().find(|it| it.name == name);
                 let file = server
                     .and_then(|it| it.file)
                     .ok_or_else(|| Error::Invalid(format!("{name} is in no file of yours.")))?;

@@ -169,7 +169,7 @@ impl Session {
         let crashed = |_| (Err(Error::Failed("Tenon hit a bug. Its log has more.".into())), None);
         let (result, verdict) = AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(crashed);
         if let Err(Error::SignedOut { command: Some(command), .. }) = &result {
-            self.report(format!("```sh\n{command}\n```").into()).ok();
+            self.report(super::fenced("sh", command).into()).ok();
         }
         let (session, record) = (self.clone(), changes(self.history().open_turn()));
         let changed = tokio::task::spawn_blocking(move || review::summary(&session, &record)).await;

@@ -78,7 +78,7 @@ impl Session {
                         let messages: String = messages.iter().map(Said::markdown).collect();
                         format!(
                             "## {agent} ({model})\n\n### System\n\n{}{messages}",
-                            fenced(system)
+                            fenced("", system)
                         )
                     });
                 format!("# {}\n\n{}", info.title, agents.collect::<String>())
@@ -132,15 +132,15 @@ impl Said {
         let Self { role, call, text, images } = self;
         let images = if *images > 0 { format!(" (images: {images})") } else { String::new() };
         match call {
-            Some(call) => format!("### {role:?} {call}{images}\n\n{}", fenced(text)),
+            Some(call) => format!("### {role:?} {call}{images}\n\n{}", fenced("", text)),
             None => format!("### {role:?}{images}\n\n{}\n\n", text.trim_end()),
         }
     }
 }
 
 /// A code block with a fence that nothing in `text` can close.
-pub fn fenced(text: &str) -> String {
+pub fn fenced(language: &str, text: &str) -> String {
     let longest = text.split(|it| it != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);
-    format!("{fence}\n{}\n{fence}\n\n", text.trim_end())
+    format!("{fence}{language}\n{}\n{fence}\n\n", text.trim_end())
 }

@@ -54,6 +54,7 @@ impl Session {
         });
         Ok(Arc::new(Self {
             parent,
+            guests: self.guests.lock().clone().into(),
             ..Self::load(self.services.clone(), self.project.clone(), row)?
         }))
     }

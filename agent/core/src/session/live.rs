@@ -1,12 +1,13 @@
 //! The part of a session that is not in its log yet. It changes through events and in no other way.
 
 use serde::{Deserialize, Serialize};
-use tenon_models::Block;
+use tenon_models::{Block, Reply, Stop, ToolCall};
 use ts_rs::TS;
 
 use crate::approval::Approval;
 use crate::event::Update;
 use crate::log::Body;
+use crate::{Error, Session};
 
 /// How much of a running tool's output a client gets when it joins late.
 const OUTPUT_TAIL: usize = 16 << 10;
@@ -73,7 +74,7 @@ impl Live {
     }
 
     /// The reply so far.
-    pub(crate) fn blocks(self) -> Vec<Block> {
+    fn blocks(self) -> Vec<Block> {
         let thinking = (!self.thinking.is_empty())
             .then_some(Block::Thinking { text: self.thinking, provider: None });
         let text =
@@ -84,5 +85,17 @@ impl Live {
     fn clear_reply(&mut self) {
         self.text.clear();
         self.thinking.clear();
+    }
+}
+
+impl Session {
+    /// Puts what has been streamed into the log, and `call` after it.
+    pub(crate) fn log_streamed(&self, call: Option<ToolCall>, stop: Stop) -> Result<(), Error> {
+        let mut blocks = self.state.lock().live.clone().blocks();
+        blocks.extend(call.map(Block::ToolCall));
+        if blocks.is_empty() {
+            return Ok(());
+        }
+        self.append(Body::Assistant(Reply { blocks, stop, ..Reply::default() }))
     }
 }

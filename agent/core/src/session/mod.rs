@@ -68,6 +68,7 @@ pub struct Session {
     pub(crate) is_unlisted: bool,
     /// Its engine's process, between turns.
     pub(crate) connection: Mutex<Option<crate::engine::Connection>>,
+    pub(crate) guests: Mutex<crate::mcp::Guests>,
     state: Mutex<State>,
 }
 
@@ -114,6 +115,7 @@ impl Session {
             has_started: false.into(),
             is_unlisted: false,
             connection: Mutex::default(),
+            guests: Mutex::default(),
             state: Mutex::new(state),
         })
     }
@@ -145,6 +147,7 @@ impl Session {
     /// The main chat has no MCP servers, and may read the registered projects.
     pub(crate) fn loaded(&self) -> Result<Loaded, Error> {
         let mut loaded = self.services.settings(self.root())?;
+        loaded.settings.mcp_servers.extend(self.guests.lock().clone());
         if self.project.is_main {
             loaded.settings.mcp_servers.clear();
             loaded
@@ -162,10 +165,6 @@ impl Session {
 
     pub(crate) fn history(&self) -> History {
         self.state.lock().history.clone()
-    }
-
-    pub(crate) fn live(&self) -> Live {
-        self.state.lock().live.clone()
     }
 
     pub(crate) fn emit(&self, update: Update) {

@@ -67,7 +67,7 @@ impl Tool for Search {
     }
 
     async fn plan(&self, call: &Call<'_>) -> Result<Action, ToolError> {
-        let (servers, query) = (&call.session.project.servers, self.query.to_lowercase());
+        let (servers, query) = (call.session.servers(), self.query.to_lowercase());
         servers.settle(None).await;
         let score = |it: &Remote| -> usize {
             let (name, about) = (it.spec.name.to_lowercase(), it.spec.description.to_lowercase());
@@ -115,7 +115,7 @@ impl Tool for McpCall {
         if call.planning {
             return Err(ToolError::Rejected("MCP tools are blocked in plan mode.".into()));
         }
-        let servers = &call.session.project.servers;
+        let servers = call.session.servers();
         servers.settle(Some(&self.name)).await;
         let remote = servers.tools().into_iter().find(|it| it.spec.name == self.name);
         let remote = remote

@@ -75,7 +75,7 @@ pub fn available(
         );
     }
     tools.extend(generate_image::definition(settings, model));
-    tools.extend(mcp::definitions(settings, &session.project.servers));
+    tools.extend(mcp::definitions(settings, &session.servers()));
     tools.extend(main_chat::definitions().filter(|_| session.project.is_main));
     tools
 }

@@ -110,8 +110,8 @@ impl Turn {
     async fn start(session: Arc<Session>, cancel: CancellationToken) -> Result<Self, Error> {
         let trust = cancel.run_until_cancelled(commands::offer_trust(&session)).await;
         trust.ok_or(Error::Aborted)??;
-        let settings = session.settings()?;
-        let library = session.library()?;
+        let Loaded { settings, problems, trusts_library, .. } = session.loaded()?;
+        let library = session.library_if(trusts_library);
         session.start_servers(&settings);
         let (model, tools) = if session.info().engine.is_some() {
             (None, tools::bridged(&session, &settings)?)
@@ -125,7 +125,6 @@ impl Turn {
 
         let is_first = !turn.session.has_started.swap(true, Ordering::Relaxed);
         if is_first {
-            let Loaded { problems, trusts_library, .. } = turn.session.loaded()?;
             let broken = library.0.iter().filter(|it| trusts_library || it.tier != Tier::Project);
             let broken = broken.filter_map(|it| {
                 Some(format!("{}: {}", it.path.as_ref()?.display(), it.problem.as_ref()?))

@@ -45,23 +45,11 @@ impl Turn {
                 Ok(reply)
             }
             Err(error) => {
-                self.keep_partial_reply()?;
+                // What the user has read stays in the conversation.
+                session.log_streamed(None, Stop::Interrupted)?;
                 Err(error)
             }
         }
-    }
-
-    /// What the user has read stays in the conversation.
-    fn keep_partial_reply(&self) -> Result<(), Error> {
-        let blocks = self.session.live().blocks();
-        if blocks.is_empty() {
-            return Ok(());
-        }
-        self.session.append(Body::Assistant(Reply {
-            blocks,
-            stop: Stop::Interrupted,
-            ..Reply::default()
-        }))
     }
 }
 

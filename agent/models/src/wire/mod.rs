@@ -101,10 +101,12 @@ fn object<const N: usize>(fields: [(&str, Value); N]) -> Value {
     Value::from_iter(fields)
 }
 
+/// The string, or an empty one for any other value.
 pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
+/// The array, or an empty one for any other value.
 pub fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
