@@ -154,6 +154,29 @@ impl Starter {
         args: Vec<OsString>,
         mut readable: Vec<PathBuf>,
     ) -> Result<Compiler> {
+        // The folder above `bin` or `lib` is the program's whole installation.
+        let installation = folder(folder(&program));
+        readable
+            .push(if is_too_wide(installation) { folder(&program) } else { installation }.into());
+        readable.extend(self.surroundings());
+        let attempt = |is_last| {
+            self.attempt(install.clone(), program.clone(), args.clone(), readable.clone(), is_last)
+        };
+        // One that was killed while it started must not leave the next edits unchecked.
+        match attempt(false).await {
+            Err(Error::Crashed) => attempt(true).await,
+            outcome => outcome,
+        }
+    }
+
+    async fn attempt(
+        &self,
+        install: Install,
+        program: PathBuf,
+        args: Vec<OsString>,
+        readable: Vec<PathBuf>,
+        is_last: bool,
+    ) -> Result<Compiler> {
         let version = install.version.clone();
         let failed = |reason: String| {
             Error::Unavailable(format!("TypeScript {version} could not be started: {reason}"))
@@ -165,11 +188,6 @@ impl Starter {
             Some(package) => tsserver::prepare(package, &scratch).map_err(io_failed)?,
             None => json!({ "disablePushDiagnostics": true, "logVerbosity": 5 }),
         };
-        // The folder above `bin` or `lib` is the program's whole installation.
-        let installation = folder(folder(&program));
-        readable
-            .push(if is_too_wide(installation) { folder(&program) } else { installation }.into());
-        readable.extend(self.surroundings());
         let launch = Launch {
             program,
             args,
@@ -208,6 +226,7 @@ impl Starter {
                     process,
                 });
             }
+            Ok(Err(_)) if !is_last => return Err(Error::Crashed),
             Ok(Err(error)) => error.to_string(),
             Err(_) => "it does not answer".into(),
         };
