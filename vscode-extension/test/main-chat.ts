@@ -28,6 +28,7 @@ await inVsCode(
     await user.click("Back to the chat");
 
     await user.send("Steer alpha, and stop beta");
+    await user.button("Stop a session: Beta").waitFor();
     await user.sees("Session report queued");
     writeFileSync(`${homedir()}/tenon-chat/alpha/go`, "");
     await panel.getByText("Session report queued").nth(1).waitFor();

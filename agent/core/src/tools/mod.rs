@@ -138,6 +138,18 @@ pub trait Tool: Send + Sync {
     /// One line for the user.
     fn title(&self) -> String;
 
+    /// The id of the session that the call is about.
+    fn other_session(&self) -> Option<&str> {
+        None
+    }
+
+    /// The title, with that session's: users do not know ids.
+    fn full_title(&self, store: &tenon_store::Store) -> String {
+        let Some(id) = self.other_session() else { return self.title() };
+        let name = store.session(id).ok().flatten().map_or(id.into(), |it| it.title);
+        format!("{}: {name}", self.title())
+    }
+
     /// Works out the call's effect, and has none itself.
     async fn plan(&self, call: &Call<'_>) -> Result<Action, ToolError>;
 }

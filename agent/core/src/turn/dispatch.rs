@@ -82,7 +82,10 @@ impl Turn {
             let tool = self
                 .definition(request, caller)
                 .and_then(|it| it.parse(&self.arguments_for(&it, request)));
-            let title = tool.as_ref().map_or_else(|_| request.name.clone(), |tool| tool.title());
+            let title = tool.as_ref().map_or_else(
+                |_| request.name.clone(),
+                |tool| tool.full_title(&self.session.services.store),
+            );
             let mut result = ToolResult {
                 call_id: request.id.clone(),
                 title: title.clone(),

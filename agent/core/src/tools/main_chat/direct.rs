@@ -111,7 +111,11 @@ pub struct Send {
 #[async_trait]
 impl Tool for Send {
     fn title(&self) -> String {
-        format!("{} session {}", if self.steer { "Steer" } else { "Message" }, self.session)
+        if self.steer { "Steer a session" } else { "Message a session" }.into()
+    }
+
+    fn other_session(&self) -> Option<&str> {
+        Some(&self.session)
     }
 
     async fn plan(&self, call: &Call<'_>) -> Result<Action, ToolError> {
@@ -141,7 +145,11 @@ pub struct Stop {
 #[async_trait]
 impl Tool for Stop {
     fn title(&self) -> String {
-        format!("Stop session {}", self.session)
+        "Stop a session".into()
+    }
+
+    fn other_session(&self) -> Option<&str> {
+        Some(&self.session)
     }
 
     async fn plan(&self, call: &Call<'_>) -> Result<Action, ToolError> {
@@ -165,7 +173,11 @@ pub struct Archive {
 #[async_trait]
 impl Tool for Archive {
     fn title(&self) -> String {
-        format!("Archive session {}", self.session)
+        "Archive a session".into()
+    }
+
+    fn other_session(&self) -> Option<&str> {
+        Some(&self.session)
     }
 
     async fn plan(&self, call: &Call<'_>) -> Result<Action, ToolError> {

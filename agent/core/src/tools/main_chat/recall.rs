@@ -57,7 +57,11 @@ pub struct Read {
 #[async_trait]
 impl Tool for Read {
     fn title(&self) -> String {
-        format!("Read session {}", self.session)
+        "Read a session".into()
+    }
+
+    fn other_session(&self) -> Option<&str> {
+        Some(&self.session)
     }
 
     async fn plan(&self, call: &Call<'_>) -> Result<Action, ToolError> {
