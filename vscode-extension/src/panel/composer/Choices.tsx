@@ -88,7 +88,7 @@ export function Footer() {
       ) : (
         <Picker
           label="Sandbox"
-          className={sandbox === "off" ? "warning" : ""}
+          className={sandbox === "off" ? "fixed warning" : "fixed"}
           icon={sandbox === "off" ? "unlock" : "shield"}
           text={SANDBOXES[sandbox].label}
           current={sandbox}
