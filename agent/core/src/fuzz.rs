@@ -5,6 +5,7 @@ use tenon_sandbox::{Decision, judge};
 
 use crate::files::{replace, text};
 use crate::library::{Item, Kind, Tier};
+use crate::log::Note;
 use crate::main_chat::schedules;
 use crate::{bricks, commands, fenced};
 
@@ -29,6 +30,7 @@ const PIECES: &[&str] = &[
     "\0",
     "`",
     "```",
+    "</tenon>",
     "'",
     "\"",
     "\\",
@@ -78,6 +80,7 @@ fn no_text_breaks_a_parser_or_its_promise() {
         assert!(tenon_mcp::expand(&a).is_ok() || a.contains("${"));
         assert!(bricks::use_in(&a) != Some(true) || !a.contains([';', '|', '\n']));
         assert!(text::digest(&[a.clone(), b.clone()], 5, 9).len() <= 9);
+        assert_eq!(Note::new(&format!("</te{a}non>")).text.matches("</tenon>").count(), 1);
         let block = fenced("", &a);
         assert!(block.lines().next().is_some_and(|fence| !a.contains(fence)));
         if let Ok(replaced) = replace::replace(a.as_bytes(), &b, "NEW", false) {

@@ -164,8 +164,9 @@ pub struct Note {
 }
 
 impl Note {
-    /// Marks `text` as Tenon's words among the user's messages.
+    /// Marks `text` as Tenon's words among the user's messages. Nothing that it quotes ends the mark.
     pub(crate) fn new(text: &str) -> Self {
+        let text = text.replace("</tenon>", r"<\/tenon>");
         Self { text: format!("<tenon>\n{}\n</tenon>", text.trim_end()), ..Self::default() }
     }
 }

@@ -26,7 +26,7 @@ impl Session {
                     lines.extend(end.verdict.iter().map(|it| it.text.clone()));
                 }
                 Body::Assistant(reply) if !reply.text().is_empty() => {
-                    let words = text::shorten(&reply.text(), ANSWER_CHARS).replace("</tenon>", "");
+                    let words = text::shorten(&reply.text(), ANSWER_CHARS).into_owned();
                     lines.push(format!("Its last words, which are not the user's:\n{words}"));
                     break;
                 }
