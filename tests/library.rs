@@ -118,6 +118,28 @@ fn a_sub_agent_asks_through_its_parent_and_stops_with_it() {
 }
 
 #[test]
+fn a_sub_agent_reaches_only_the_mcp_tools_that_its_file_leaves_it() {
+    for front in ["tools: mcp__odd__grow", "disallowedTools: mcp__odd__secret, Bash(rm *)"] {
+        let world = crate::mcp::awkward();
+        role(&world, front);
+        let steps = [
+            delegate("helper"),
+            call("mcp_search", json!({ "query": "odd" })),
+            call("mcp__odd__secret", json!({})),
+            call("mcp_call", json!({ "name": "mcp__odd__secret" })),
+            call("mcp__odd__grow", json!({})),
+            say("Done."),
+        ];
+        let told = world.turn(&["--approve", "all"], steps);
+        assert!(!world.model.request(1).tools().contains(&"bash"));
+        assert_has(&told[1], &["mcp__odd__grow"]);
+        assert_lacks(&told[1], "mcp__odd__secret");
+        told[2..4].iter().for_each(|it| assert_has(it, &["no tool mcp__odd__secret"]));
+        assert_eq!(told[4], "ran grow");
+    }
+}
+
+#[test]
 fn in_plan_mode_a_sub_agent_cannot_write_either() {
     let world = World::new(&[("a.txt", "one")]);
     role(&world, "");

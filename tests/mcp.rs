@@ -10,7 +10,7 @@ fn everything() -> Value {
     json!({ "command": "node", "args": [script, "stdio"] })
 }
 
-fn awkward() -> World {
+pub fn awkward() -> World {
     let world = World::new(&[]).with_env("ANTHROPIC_API_KEY", "sk-ant-not-for-any-server");
     let server =
         json!({ "command": "node", "args": [peer("awkward-mcp.mjs")], "timeoutSeconds": 5 });

@@ -8,6 +8,7 @@ use super::Session;
 use crate::Error;
 use crate::event::Update;
 use crate::log::{Body, ToolResult};
+use crate::tools::Selection;
 
 const MAX_TRACE: usize = 16 << 10;
 
@@ -16,6 +17,7 @@ pub(crate) struct Parent {
     pub call_id: String,
     /// Nothing may change, as in plan mode.
     pub read_only: bool,
+    tools: Selection,
     trace: Mutex<String>,
 }
 
@@ -43,6 +45,7 @@ impl Session {
         call_id: &str,
         title: &str,
         read_only: bool,
+        tools: Selection,
     ) -> Result<Arc<Self>, Error> {
         let row = self.services.new_row(&self.root().to_string_lossy(), None, Some(&self.id))?;
         self.append(Body::SubAgent { session: row.id.clone(), title: title.into() })?;
@@ -50,6 +53,7 @@ impl Session {
             session: self.clone(),
             call_id: call_id.into(),
             read_only,
+            tools,
             trace: Mutex::default(),
         });
         Ok(Arc::new(Self {
@@ -65,6 +69,11 @@ impl Session {
             Some(parent) => Ok(parent.read_only || parent.session.is_planning()?),
             None => Ok(self.standing()?.planning),
         }
+    }
+
+    /// False for a tool that a sub-agent's file leaves out.
+    pub(crate) fn has_tool(&self, name: &str) -> bool {
+        self.parent.as_ref().is_none_or(|it| it.tools.has(name))
     }
 
     /// The calls that this sub-agent has made, a line each.

@@ -79,6 +79,7 @@ impl Tool for Search {
                 .sum()
         };
         let mut tools = servers.tools();
+        tools.retain(|it| call.session.has_tool(&it.spec.name));
         tools.sort_by_cached_key(|it| std::cmp::Reverse(score(it)));
         let (found, others) =
             tools.split_at(tools.iter().take(MAX_FOUND).take_while(|it| score(it) > 0).count());
@@ -119,6 +120,7 @@ impl Tool for McpCall {
         servers.settle(Some(&self.name)).await;
         let remote = servers.tools().into_iter().find(|it| it.spec.name == self.name);
         let remote = remote
+            .filter(|_| call.session.has_tool(&self.name))
             .ok_or(format!("There is no tool {} now. mcp_search says what there is.", self.name))?;
         if !call.settings.approvals.tools.iter().any(|it| super::is_called(&self.name, it)) {
             let subject = Subject::Tool {

@@ -12,6 +12,7 @@ mod grep;
 mod library;
 mod main_chat;
 pub mod mcp;
+mod names;
 mod present_plan;
 mod read_file;
 mod rename;
@@ -36,6 +37,7 @@ use tenon_models::{Image, Model, ToolSpec};
 pub use call::Call;
 pub use codemode::classifier;
 pub use library::Task;
+pub use names::{Selection, foreign_name, is_called};
 
 use crate::files::{self, Change};
 use crate::library::Library;
@@ -103,33 +105,6 @@ pub fn typescript() -> Vec<Definition> {
         symbols::references(),
         rename::definition(),
     ]
-}
-
-/// What hooks and agent files that were written for Claude Code call each tool.
-const FOREIGN_NAMES: [(&str, &str); 12] = [
-    ("read_file", "Read"),
-    ("write_file", "Write"),
-    ("edit_file", "Edit"),
-    ("bash", "Bash"),
-    ("bash_job", "BashOutput"),
-    ("glob", "Glob"),
-    ("grep", "Grep"),
-    ("web_read", "WebFetch"),
-    ("web_search", "WebSearch"),
-    ("todo", "TodoWrite"),
-    ("skill", "Skill"),
-    ("agent", "Task"),
-];
-
-pub fn foreign_name(name: &str) -> &str {
-    FOREIGN_NAMES.iter().find(|it| it.0 == name).map_or(name, |it| it.1)
-}
-
-/// Whether `given` names the tool: by either name, or as the MCP server that has it.
-pub fn is_called(name: &str, given: &str) -> bool {
-    let is_server = given.starts_with("mcp__")
-        && name.strip_prefix(given.trim_end_matches("__*")).is_some_and(|it| it.starts_with("__"));
-    name == given || foreign_name(name) == given || is_server
 }
 
 /// One call's arguments.

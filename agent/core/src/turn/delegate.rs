@@ -7,7 +7,7 @@ use tenon_models::Model;
 use super::Turn;
 use crate::library::{Item, Kind};
 use crate::log::{Body, ToolResult, UserMessage};
-use crate::tools::{self, Call, Task, ToolError};
+use crate::tools::{Call, Selection, Task, ToolError};
 use crate::{Error, prompt};
 
 impl Turn {
@@ -25,6 +25,7 @@ impl Turn {
                 &result.call_id,
                 &result.title,
                 call.planning || role.field("permissionMode") == Some("plan"),
+                Selection::of(role),
             )?;
             let level =
                 role.field("thinking_level").and_then(|it| serde_json::from_value(it.into()).ok());
@@ -33,14 +34,8 @@ impl Turn {
                 .into_iter()
                 .try_for_each(|it| child.set_thinking(it))?;
 
-            let (listed, barred) =
-                (role.list("tools"), role.list("disallowedTools").unwrap_or_default());
-            let is_named =
-                |name: &str, names: &[&str]| names.iter().any(|it| tools::is_called(name, it));
-            let is_allowed = |name: &str| {
-                listed.as_ref().is_none_or(|it| is_named(name, it)) && !is_named(name, &barred)
-            };
-            let tools = self.tools.iter().filter(|it| !it.needs_turn && is_allowed(&it.spec.name));
+            let tools =
+                self.tools.iter().filter(|it| !it.needs_turn && child.has_tool(&it.spec.name));
             let turn = Turn {
                 session: child.clone(),
                 cancel: self.cancel.child_token(),
