@@ -53,6 +53,7 @@ fn a_folder_elsewhere_is_registered_only_with_approval_and_the_hand_off_is_idemp
         ("secret.txt", "psst"),
     ]);
     world.link("../home/tenon-chat/link", &world.root);
+    world.write("../home/tenon-chat/kiosk/CONTEXT.md", "Mine.\n");
     let hand_off =
         || call("open_created_project", json!({ "path": "kiosk", "context": "Blue theme." }));
     let read = || call("read_file", json!({ "path": world.root.join("secret.txt") }));
@@ -66,6 +67,7 @@ fn a_folder_elsewhere_is_registered_only_with_approval_and_the_hand_off_is_idemp
     assert_has(&told[2], &["not registered"]);
     assert_has(&told[5], &["Kiosk", "a1 · production"]);
     assert_eq!(world.read("../home/tenon-chat/kiosk/CLAUDE.md"), "Rules.\r\n\r\n@CONTEXT.md\r\n");
+    assert_eq!(world.read("../home/tenon-chat/kiosk/CONTEXT.md"), "Mine.\n\nBlue theme.\n");
     world.turn(&["-C", "../home/tenon-chat/kiosk"], []);
     assert_has(world.model.requests().last().unwrap().system(), &["Blue theme."]);
 

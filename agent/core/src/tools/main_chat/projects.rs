@@ -16,7 +16,7 @@ const LINK: &str = "@CONTEXT.md";
 #[derive(Deserialize, JsonSchema)]
 pub struct Open {
     path: String,
-    /// What was decided here, for the project's own sessions. It becomes its CONTEXT.md
+    /// What was decided here, for the project's own sessions. It is added to its CONTEXT.md
     context: Option<String>,
 }
 
@@ -57,29 +57,30 @@ impl Tool for Open {
             Some(context) => hand_off(call, &path, context).await?,
             None => Vec::new(),
         };
-        Ok(match changes.iter().all(|it| it.before == it.after) {
+        Ok(match changes.is_empty() {
             true => Action::text(done),
             false => Action::Edit(Edit { changes, remarks: vec![done], ..Edit::default() }),
         })
     }
 }
 
-/// Writes the note, and has the project's instructions name it once.
+/// Adds the note, and has the project's instructions name it. What either file held stays.
 async fn hand_off(
     call: &Call<'_>,
     project: &Path,
     context: &str,
 ) -> Result<Vec<Change>, ToolError> {
-    let (note, before) = call.editable(project.join("CONTEXT.md")).await?;
-    let mut changes = vec![Change::new(note, before, Some(format!("{}\n", context.trim()).into()))];
     let instructions =
         crate::prompt::instructions::find(project).unwrap_or(project.join("AGENTS.md"));
-    let (path, before) = call.editable(instructions).await?;
-    let bytes = before.clone().unwrap_or_default();
-    let known = text::decode(&bytes);
-    if !known.contains(LINK) {
-        let linked = format!("{known}{}{LINK}\n", if known.is_empty() { "" } else { "\n" });
-        changes.push(Change::new(path, before, Some(text::overwrite(&bytes, &linked))));
+    let mut changes = Vec::new();
+    for (path, addition) in [(project.join("CONTEXT.md"), context.trim()), (instructions, LINK)] {
+        let (path, before) = call.editable(path).await?;
+        let bytes = before.clone().unwrap_or_default();
+        let known = text::decode(&bytes).replace("\r\n", "\n");
+        if !known.contains(addition) {
+            let whole = format!("{known}{}{addition}\n", if known.is_empty() { "" } else { "\n" });
+            changes.push(Change::new(path, before, Some(text::overwrite(&bytes, &whole))));
+        }
     }
     Ok(changes)
 }
