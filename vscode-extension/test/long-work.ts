@@ -11,6 +11,7 @@ await inVsCode(
     const { page, panel } = user;
     await user.toggleChat();
     await panel.getByLabel("Folder").selectOption("api");
+    await panel.getByRole("option", { name: "api", selected: true }).waitFor({ state: "attached" });
     await user.input.pressSequentially("/p");
     await panel.getByRole("option", { name: /\/plan.*built-in/ }).waitFor();
     await user.shoot("commands");
