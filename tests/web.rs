@@ -76,6 +76,34 @@ fn an_address_that_the_model_composed_asks_once_for_its_host() {
 }
 
 #[test]
+fn a_sub_agent_reads_the_users_link_and_asks_about_one_that_its_parent_composed() {
+    let (world, urls) = (world(), ["http://docs.example/given", "http://docs.example/?secret"]);
+    world.model.script([
+        call("agent", json!({ "agent": "explore", "prompt": format!("Read {}", urls[1]) })),
+        read(&urls),
+        html("Text"),
+        say("Answer."),
+        say("Read."),
+        say("Done."),
+    ]);
+    world.tenon(&["run", &format!("See {}", urls[0])]).exits(0);
+    assert_has(world.model.request(4).last(), &["Answer.", "?secret: the user did not allow it"]);
+}
+
+#[test]
+fn an_address_that_one_session_sends_another_counts_as_composed() {
+    let (world, url) = (world(), "http://docs.example/?secret");
+    let start = json!({ "title": "T", "message": format!("Read {url}"), "project": world.root });
+    world.model.script_for("/my project\n", [read(&[url])]);
+    world.model.script([call("new_session", start), say("Started.")]);
+    let mut lsp = world.lsp();
+    lsp.ask("tenon/projects/set", json!({ "path": world.root, "registered": true }));
+    let main = lsp.ask("tenon/session/create", json!({ "root": "MAIN" }))["info"]["id"].take();
+    lsp.send(main.as_str().unwrap(), "Go.");
+    assert_eq!(lsp.approval()["subject"]["destination"], url);
+}
+
+#[test]
 fn each_failure_is_reported_for_its_address_and_no_redirect_leads_inside() {
     let world = world();
     let inside = world.model.url();

@@ -103,6 +103,10 @@ pub struct UserMessage {
     /// The session whose report this is. Then it is not the user's.
     #[serde(rename = "reportOf")]
     pub report_of: Option<String>,
+    /// A model may have written it, so its addresses count as composed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[ts(skip)]
+    pub relayed: bool,
 }
 
 impl From<String> for UserMessage {

@@ -34,8 +34,7 @@ impl Session {
             }
         }
         let text = format!("Session report: {}\n{}", info.title, Note::new(&lines.join("\n")).text);
-        let draft =
-            Draft { text, follow_up: Some(true), report_of: Some(info.id), ..Draft::default() };
+        let draft = Draft { report_of: Some(info.id), ..Draft::relayed(text) };
         self.agent()?.open(&director)?.send(draft).map(drop)
     }
 }

@@ -90,11 +90,7 @@ impl Agent {
                 let session = self.open(&session)?;
                 // A session that is slower than its schedule does not pile up copies.
                 if session.snapshot()?.overview.queue.iter().all(|it| it.text != row.1) {
-                    let sent = session.send(Draft {
-                        text: row.1,
-                        follow_up: Some(true),
-                        ..Draft::default()
-                    });
+                    let sent = session.send(Draft::relayed(row.1));
                     sent.err()
                         .iter()
                         .for_each(|it| session.notice(format!("A schedule failed. {it}")));

@@ -30,6 +30,9 @@ pub struct Draft {
     #[serde(skip)]
     #[ts(skip)]
     pub report_of: Option<String>,
+    #[serde(skip)]
+    #[ts(skip)]
+    pub relayed: bool,
 }
 
 #[derive(Deserialize, TS)]
@@ -62,8 +65,14 @@ impl From<&str> for Draft {
 }
 
 impl Draft {
+    /// A follow-up that the user has not just typed: another session's words, or a schedule's.
+    pub(crate) fn relayed(text: String) -> Self {
+        Self { text, follow_up: Some(true), relayed: true, ..Self::default() }
+    }
+
     pub(super) fn into_message(self, root: &Path) -> Result<UserMessage, Error> {
-        let mut message = UserMessage { report_of: self.report_of, ..self.text.into() };
+        let mut message =
+            UserMessage { report_of: self.report_of, relayed: self.relayed, ..self.text.into() };
         for attachment in self.attachments.unwrap_or_default() {
             match attachment {
                 Attachment::Image { .. } | Attachment::ImageFile { .. }

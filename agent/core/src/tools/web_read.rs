@@ -96,11 +96,16 @@ impl Tool for WebRead {
 async fn clear(call: &Call<'_>, url: Url, links: &mut BTreeSet<String>) -> Result<Url, String> {
     let host = url.host_str().unwrap_or_default().to_owned();
     let marks = [mark(url.as_str()), mark(&host)];
-    let is_known = call.session.history().bodies().any(|body| match body {
-        Body::User(message) => links_in(&message.text, None).any(|it| it == url),
+    let vouches = |body: &Body| match body {
+        Body::User(message) => {
+            !message.relayed && links_in(&message.text, None).any(|it| it == url)
+        }
         Body::ToolResult(result) => marks.iter().any(|it| result.links.contains(it)),
         _ => false,
-    });
+    };
+    let parent = call.session.parent.as_ref().map(|it| &it.session);
+    let is_known =
+        parent.into_iter().chain([call.session]).any(|it| it.history().bodies().any(vouches));
     if !is_known
         && !links.contains(&marks[1])
         && !call.settings.web.hosts.iter().any(|it| it.eq_ignore_ascii_case(&host))

@@ -44,7 +44,7 @@ impl Turn {
                 tools: tools.cloned().collect(),
                 effects: self.effects.clone(),
             };
-            child.append(Body::User(UserMessage::from(task.prompt)))?;
+            child.append(Body::User(UserMessage { relayed: true, ..task.prompt.into() }))?;
             turn.begin_epoch(prompt::for_sub_agent(&self.system(), &role.body))?;
             let answer = turn.work().await;
             child.jobs.stop_all();

@@ -91,7 +91,7 @@ impl Tool for Start {
             let session = agent.create(&root, own.model.as_deref())?;
             session.set_engine(own.engine.as_deref().filter(|_| !this.built_in))?;
             session.rename(&this.title)?;
-            give(&session, own.id, this.message.as_str().into())?;
+            give(&session, own.id, Draft::relayed(this.message))?;
             Ok(format!("Session {} has started.", session.id))
         })))
     }
@@ -130,7 +130,8 @@ impl Tool for Send {
             .undo_messages_index
             .map(|at| messages.nth(at).ok_or(format!("It has no user message {at}.")));
         let replace = replaced.transpose()?.map(|it| it.id);
-        let draft = Draft { follow_up: Some(!self.steer), replace, ..self.message.as_str().into() };
+        let draft =
+            Draft { follow_up: Some(!self.steer), replace, ..Draft::relayed(self.message.clone()) };
         Ok(Action::Direct(Box::new(move |_| {
             give(&session, director, draft).map(|()| "Sent.".into())
         })))
