@@ -67,6 +67,34 @@ fn pulled_diagnostics_are_for_the_buffer_in_every_kind_of_file() {
 }
 
 #[test]
+fn the_editors_settings_hold_when_the_agent_uses_the_compiler_first() {
+    let world = shop();
+    let mut lsp = world.lsp();
+    let check_after = |lsp: &mut Lsp, enabled: &str, step: Step| {
+        let hints = json!({ "inlayHints": { "parameterNames": { "enabled": enabled } } });
+        lsp.notify(
+            "workspace/didChangeConfiguration",
+            json!({ "settings": { "typescript": hints } }),
+        );
+        world.model.script([step, say("Done.")]);
+        lsp.chat("Go.");
+        lsp.entry("turnEnd");
+    };
+    let hints = |lsp: &mut Lsp| {
+        let mut params = lsp.at("src/checkout.ts", 0, 0);
+        params["range"] = range(1, 0, 38);
+        lsp.ask("textDocument/inlayHint", params).to_string()
+    };
+    check_after(&mut lsp, "all", call("diagnostics", json!({})));
+    lsp.open("src/checkout.ts", &world.read("src/checkout.ts"));
+    assert_has(&hints(&mut lsp), &["prices"]);
+    lsp.notify("textDocument/didClose", lsp.at("src/checkout.ts", 0, 0));
+    check_after(&mut lsp, "none", edit("src/cart.ts", "export", "\nexport"));
+    lsp.open("src/checkout.ts", &world.read("src/checkout.ts"));
+    assert_lacks(&hints(&mut lsp), "prices");
+}
+
+#[test]
 fn every_language_feature_is_passed_through() {
     for version in ENGINES {
         let world = shop().with_typescript(version);

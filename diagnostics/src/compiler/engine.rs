@@ -215,16 +215,10 @@ impl Starter {
             Ok(Ok((legend, native))) => {
                 unless_started.disarm();
                 let (note, shown, scratch) = (None, Mutex::default(), launch.scratch);
-                return Ok(Compiler {
-                    install,
-                    note,
-                    scratch,
-                    lsp,
-                    native,
-                    legend,
-                    shown,
-                    process,
-                });
+                let compiler =
+                    Compiler { install, note, scratch, lsp, native, legend, shown, process };
+                compiler.settings_changed(&self.host.editor.lock().settings);
+                return Ok(compiler);
             }
             Ok(Err(_)) if !is_last => return Err(Error::Crashed),
             Ok(Err(error)) => error.to_string(),
@@ -257,8 +251,6 @@ impl Starter {
         let native = if is_native {
             Some(Native::connect(lsp, scratch, install.release() == (7, 0), closed).await?)
         } else {
-            let settings = json!({ "settings": handshake::settings(&editor.settings) });
-            lsp.notify("workspace/didChangeConfiguration", &settings);
             tsserver::connect(lsp, scratch).await?;
             None
         };

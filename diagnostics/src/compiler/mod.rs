@@ -66,8 +66,10 @@ pub struct Compiler {
 #[derive(Default)]
 struct Shown {
     texts: HashMap<PathBuf, Arc<str>>,
-    /// Counts the texts that the compiler has been sent.
+    /// Counts the texts and settings that the compiler has been sent.
     revision: u64,
+    /// The editor's settings, if they have changed since the projects were last loaded.
+    fresh_settings: Option<Value>,
     has_projects: bool,
 }
 
@@ -133,6 +135,13 @@ impl Compiler {
     }
 
     pub fn settings_changed(&self, editor_settings: &Value) {
+        let mut shown = self.shown.lock();
+        shown.revision += 1;
+        shown.fresh_settings = Some(editor_settings.clone());
+        self.send_settings(editor_settings);
+    }
+
+    fn send_settings(&self, editor_settings: &Value) {
         let settings = handshake::settings(editor_settings);
         self.lsp.notify("workspace/didChangeConfiguration", &json!({ "settings": settings }));
     }

@@ -233,7 +233,16 @@ pub async fn load(
     configs: &[PathBuf],
 ) -> Result<Vec<(Value, Arc<Value>)>> {
     loop {
-        let revision = compiler.show(view).revision;
+        let (revision, settings) = {
+            let mut shown = compiler.show(view);
+            (shown.revision, shown.fresh_settings.take())
+        };
+        // A snapshot for the API drops the settings that no LSP request has put into effect yet.
+        if let Some(settings) = settings {
+            compiler.send_settings(&settings);
+            let nothing = json!({ "query": "\0" });
+            compiler.lsp.request::<IgnoredAny>("workspace/symbol", &nothing).await.ok();
+        }
         let loaded = native.load(&compiler.lsp, configs).await?;
         // A request from the editor may have put its own view in place before the snapshot.
         if compiler.shown.lock().revision == revision {
