@@ -37,7 +37,7 @@ vim.cmd('Tenon devices')
 user.wait('the scan ends', function()
   return user.text():find('Shy') ~= nil and not user.text():find('Scanning')
 end)
-local opened
+local opened = ''
 vim.ui.open = function(url)
   opened = url
   return {}
