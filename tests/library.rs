@@ -167,9 +167,7 @@ fn a_plugin_is_installed_from_git_updated_switched_off_and_removed() {
     marketplace(&world);
     let publish = |about| {
         world.write("../shop/kit/skills/tidy/SKILL.md", skill(about));
-        for args in ["init", "add .", "-c user.name=T -c user.email=t@example.com commit -m Kit"] {
-            world.git(&[vec!["-C", "../shop"], args.split(' ').collect()].concat());
-        }
+        world.commit("../shop", "Kit");
     };
     let plugin = |words: &str| world.tenon(&["run", &format!("/plugin {words}")]);
     let prompt = || {

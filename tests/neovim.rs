@@ -84,9 +84,7 @@ fn a_session_from_elsewhere_goes_on_with_pickers_questions_steering_and_forks() 
 fn the_documented_snippet_installs_it_and_the_input_completes() {
     let world = World::new(&[("docs/notes.md", "")]);
     world.copy(PLUGIN.as_ref(), "../repository/neovim-plugin");
-    for args in ["init", "add .", "-c user.name=T -c user.email=t@example.com commit -m Plugin"] {
-        world.git(&[vec!["-C", "../repository"], args.split(' ').collect()].concat());
-    }
+    world.commit("../repository", "Plugin");
     let help = world.read("../repository/neovim-plugin/doc/tenon.txt");
     let snippet = help.split_once(">lua\n").unwrap().1.split_once("\n<").unwrap().0;
     let url = format!("[[{}]]", world.root.join("../repository").display());

@@ -203,10 +203,8 @@ fn npm_installs_through_the_gate_with_the_users_registry_and_then_tests() {
 #[test]
 fn git_fetches_through_the_gate() {
     for world in World::in_each_sandbox(&[("../remote/a.txt", "a")]) {
-        let commit = "-c user.name=T -c user.email=t@example.com commit -m Theirs";
-        for args in ["init -b main", "add .", commit, "update-server-info"] {
-            world.git(&[vec!["-C", "../remote"], args.split(' ').collect()].concat());
-        }
+        world.commit("../remote", "Theirs");
+        world.git(&["-C", "../remote", "update-server-info"]);
         world.git(&["init"]);
         let files = world.root.join("../remote/.git");
         let proxy = serve(move |request| {

@@ -77,10 +77,8 @@ fn a_compiler_a_server_or_an_engine_may_be_killed_at_any_point() {
         say("3"),
     ]);
     [&own, &hosted].iter().for_each(|it| drop(lsp.send(it, "Last.")));
-    assert_has(
-        &ended(&mut lsp, &own)["verdict"]["text"].to_string(),
-        &["TypeScript: 1 new error."],
-    );
+    let verdict = ended(&mut lsp, &own)["verdict"].take();
+    assert_eq!(verdict["new"], 1, "{verdict}");
     assert_has(&lsp.snapshot(&own).to_string(), &["Round 0.", "Round 11.", "ran grow"]);
     assert_eq!(ended(&mut lsp, &hosted)["outcome"], "done");
     seen.extend(processes::descendants(lsp.pid()));

@@ -59,7 +59,7 @@ const prompt = (text, ...more) =>
 // Another session in the same folder has its own servers, and takes none away.
 const other = await agent.request(session.new, { cwd, mcpServers: [] });
 await agent.request(session.prompt, { ...other, prompt: [{ type: "text", text: "/mcp" }] });
-assert.match(told(), /available_commands.*No MCP server/);
+assert.match(told(), /available_commands.*available_commands.*No MCP server/);
 
 const chosen = await agent.request(session.setConfigOption, {
   sessionId,

@@ -100,6 +100,14 @@ impl World {
         Run::from(self.program("git").args(args).output().unwrap()).exits(0).stdout
     }
 
+    /// Commits all that is in `folder`, which becomes a repository if it is none.
+    pub fn commit(&self, folder: &str, message: &str) {
+        let git = |args: &[&str]| self.git(&[&["-C", folder], args].concat());
+        git(&["init", "-b", "main"]);
+        git(&["add", "."]);
+        git(&["-c", "user.name=T", "-c", "user.email=t@example.com", "commit", "-m", message]);
+    }
+
     /// Replaces the user's settings by the usual ones and `more`.
     pub fn settings(&self, more: Value) {
         let mut settings = json!({

@@ -62,7 +62,7 @@ impl Session {
 
     /// Also starts the MCP servers, so that there is a state to show.
     pub fn library_view(&self) -> Result<LibraryView, Error> {
-        let (home, Loaded { settings, mut problems, untrusted, .. }) =
+        let (home, Loaded { settings, mut problems, untrusted, trusts_library }) =
             (&self.services.home, self.loaded()?);
         self.start_servers(&settings);
         let waiting =
@@ -73,7 +73,12 @@ impl Session {
         let (servers, marketplaces) =
             (self.servers().infos(&settings), plugins::marketplaces(home));
         Ok(LibraryView {
-            items: self.library()?.0.into_iter().filter(|it| !it.unlisted).collect(),
+            items: self
+                .library_if(trusts_library)
+                .0
+                .into_iter()
+                .filter(|it| !it.unlisted)
+                .collect(),
             servers,
             plugins: plugins::all(home),
             marketplaces,
