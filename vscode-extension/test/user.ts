@@ -17,6 +17,9 @@ const SETTINGS = {
   "editor.formatOnSave": true,
   "editor.minimap.enabled": false,
   "files.autoSave": "off",
+  "telemetry.telemetryLevel": "off",
+  // VS Code's own TypeScript server would run npm.
+  "typescript.disableAutomaticTypeAcquisition": true,
   "workbench.colorTheme": "Default Dark Modern",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.startupEditor": "none",

@@ -42,7 +42,12 @@ await inVsCode(async (user) => {
   await user.click("Run");
   await user.sees("2 files changed");
   await user.click("Copy the code");
-  assert.equal(await page.evaluate("navigator.clipboard.readText()"), 'format(charged, "EUR");\n');
+  let copied = "";
+  for (let tries = 0; !copied && tries < 300; tries++) {
+    await page.waitForTimeout(100);
+    copied = await page.evaluate<string>("navigator.clipboard.readText()");
+  }
+  assert.equal(copied, 'format(charged, "EUR");\n');
   assert.equal(await panel.locator(".transcript :is(img, script)").count(), 0);
   await user.sees("<script>alert(1)</script>");
 
@@ -67,7 +72,7 @@ await inVsCode(async (user) => {
     await page.locator(".squiggly-error").first().waitFor(briefly);
     await page.keyboard.press("F8");
     await page.locator(".marker-widget").waitFor(briefly);
-    await page.keyboard.press("Control+.");
+    await user.command("Quick Fix...");
     await page.locator(".action-widget .focused", { hasText: "Fix with Tenon" }).waitFor(briefly);
   });
   await page.keyboard.press("Enter");
